@@ -1,0 +1,1 @@
+//! Decides as kube-scheduler does.

@@ -1,0 +1,1 @@
+//! The smallest checked change that gets pods running.

@@ -1,0 +1,1 @@
+//! Reading a cluster from its API server.

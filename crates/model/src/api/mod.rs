@@ -1,0 +1,25 @@
+//! The API's types, by subject.
+
+mod affinity;
+mod devices;
+mod metadata;
+mod node;
+mod pod;
+mod pod_status;
+mod policy;
+mod selector;
+mod storage;
+mod taint;
+mod workload;
+
+pub use affinity::*;
+pub use devices::*;
+pub use metadata::*;
+pub use node::*;
+pub use pod::*;
+pub use pod_status::*;
+pub use policy::*;
+pub use selector::*;
+pub use storage::*;
+pub use taint::*;
+pub use workload::*;

@@ -1,0 +1,126 @@
+//! Objects that shape pods or their placement from outside.
+
+use crate::{
+    CountOrPercent, LabelSelector, Labels, Metadata, Name, PreemptionPolicy, Requirement, Resources, Toleration,
+};
+
+api_enums! {
+    pub enum UnhealthyEviction { IfHealthyBudget = "IfHealthyBudget", AlwaysAllow = "AlwaysAllow" }
+}
+
+api_structs! {
+    pub struct Namespace {
+        metadata: Metadata,
+    }
+
+    pub struct ConfigMap {
+        metadata: Metadata,
+        data: Labels,
+    }
+
+    pub struct Service {
+        metadata: Metadata,
+        spec: ServiceSpec,
+    }
+
+    pub struct ServiceSpec {
+        selector: Labels,
+    }
+
+    pub struct PriorityClass {
+        metadata: Metadata,
+        value: i32,
+        global_default: bool,
+        preemption_policy: Option<PreemptionPolicy>,
+    }
+
+    pub struct RuntimeClass {
+        metadata: Metadata,
+        handler: Name,
+        overhead: RuntimeOverhead,
+        scheduling: RuntimeScheduling,
+    }
+
+    pub struct RuntimeOverhead {
+        pod_fixed: Resources,
+    }
+
+    pub struct RuntimeScheduling {
+        node_selector: Labels,
+        tolerations: Vec<Toleration>,
+    }
+
+    pub struct LimitRange {
+        metadata: Metadata,
+        spec: LimitRangeSpec,
+    }
+
+    pub struct LimitRangeSpec {
+        limits: Vec<LimitRangeItem>,
+    }
+
+    pub struct LimitRangeItem {
+        #[serde(rename = "type")]
+        kind: Name,
+        min: Resources,
+        max: Resources,
+        default: Resources,
+        default_request: Resources,
+        max_limit_request_ratio: Resources,
+    }
+
+    pub struct ResourceQuota {
+        metadata: Metadata,
+        spec: QuotaSpec,
+        status: QuotaStatus,
+    }
+
+    pub struct QuotaSpec {
+        hard: Resources,
+        scopes: Vec<Name>,
+        scope_selector: ScopeSelector,
+    }
+
+    pub struct ScopeSelector {
+        match_expressions: Vec<ScopeRequirement>,
+    }
+
+    pub struct ScopeRequirement {
+        scope_name: Name,
+        operator: Option<crate::Operator>,
+        values: Vec<Name>,
+    }
+
+    pub struct QuotaStatus {
+        hard: Resources,
+        used: Resources,
+    }
+
+    pub struct DisruptionBudget {
+        metadata: Metadata,
+        spec: BudgetSpec,
+        status: Option<BudgetStatus>,
+    }
+
+    pub struct BudgetSpec {
+        selector: Option<LabelSelector>,
+        min_available: Option<CountOrPercent>,
+        max_unavailable: Option<CountOrPercent>,
+        unhealthy_pod_eviction_policy: UnhealthyEviction,
+    }
+
+    pub struct BudgetStatus {
+        disruptions_allowed: i32,
+        current_healthy: i32,
+        desired_healthy: i32,
+        expected_pods: i32,
+        /// Pods whose eviction is already counted, with the time of it.
+        disrupted_pods: Labels,
+    }
+}
+
+impl ScopeRequirement {
+    pub fn requirement(&self) -> Option<Requirement> {
+        Some(Requirement { key: self.scope_name.clone(), operator: self.operator?, values: self.values.clone() })
+    }
+}

@@ -1,0 +1,219 @@
+//! Volumes, claims, and what storage drivers publish.
+
+use crate::labels::{BETA_STORAGE_CLASS, BIND_COMPLETED, STORAGE};
+use crate::{LabelSelector, Metadata, Name, NodeSelector, Opaque, Quantity, ResourceRequirements, Resources};
+
+api_enums! {
+    pub enum AccessMode { ReadWriteOnce = "ReadWriteOnce", ReadOnlyMany = "ReadOnlyMany", ReadWriteMany = "ReadWriteMany", ReadWriteOncePod = "ReadWriteOncePod" }
+
+    pub enum VolumeMode { Filesystem = "Filesystem", Block = "Block" }
+
+    pub enum BindingMode { Immediate = "Immediate", WaitForFirstConsumer = "WaitForFirstConsumer" }
+}
+
+api_structs! {
+    /// One of a pod's volumes. Sources that scheduling ignores leave only the name.
+    pub struct Volume {
+        name: Name,
+        persistent_volume_claim: Option<Box<ClaimSource>>,
+        ephemeral: Option<Box<EphemeralSource>>,
+        aws_elastic_block_store: Option<Box<Disk>>,
+        gce_persistent_disk: Option<Box<Disk>>,
+        azure_disk: Option<Box<Disk>>,
+        cinder: Option<Box<Disk>>,
+        portworx_volume: Option<Box<Disk>>,
+        vsphere_volume: Option<Box<Disk>>,
+        iscsi: Option<Box<Disk>>,
+        rbd: Option<Box<Disk>>,
+        image: Option<Box<ImageSource>>,
+        host_path: Option<Opaque>,
+    }
+
+    pub struct ClaimSource {
+        claim_name: Name,
+    }
+
+    pub struct EphemeralSource {
+        volume_claim_template: VolumeClaim,
+    }
+
+    pub struct ImageSource {
+        reference: Name,
+    }
+
+    /// The identifying fields of all in-tree disk sources; each source sets its own few.
+    pub struct Disk {
+        #[serde(rename = "volumeID")]
+        volume_id: Name,
+        pd_name: Name,
+        disk_name: Name,
+        volume_path: Name,
+        iqn: Name,
+        monitors: Vec<Name>,
+        pool: Name,
+        image: Name,
+        read_only: bool,
+    }
+
+    pub struct VolumeClaim {
+        metadata: Metadata,
+        spec: VolumeClaimSpec,
+        status: Phase,
+    }
+
+    pub struct VolumeClaimSpec {
+        access_modes: Vec<AccessMode>,
+        resources: ResourceRequirements,
+        selector: Option<LabelSelector>,
+        /// Absent asks for the default class; empty asks for none.
+        storage_class_name: Option<Name>,
+        volume_attributes_class_name: Name,
+        volume_mode: VolumeMode,
+        volume_name: Name,
+    }
+
+    pub struct Phase {
+        phase: Name,
+    }
+
+    pub struct PersistentVolume {
+        metadata: Metadata,
+        spec: PersistentVolumeSpec,
+        status: Phase,
+    }
+
+    pub struct PersistentVolumeSpec {
+        access_modes: Vec<AccessMode>,
+        capacity: Resources,
+        claim_ref: Option<ClaimReference>,
+        node_affinity: VolumeNodeAffinity,
+        storage_class_name: Name,
+        volume_attributes_class_name: Name,
+        volume_mode: VolumeMode,
+        csi: Option<CsiSource>,
+        aws_elastic_block_store: Option<Box<Disk>>,
+        gce_persistent_disk: Option<Box<Disk>>,
+        azure_disk: Option<Box<Disk>>,
+        cinder: Option<Box<Disk>>,
+        portworx_volume: Option<Box<Disk>>,
+        vsphere_volume: Option<Box<Disk>>,
+    }
+
+    pub struct ClaimReference {
+        namespace: Name,
+        name: Name,
+        uid: Name,
+    }
+
+    pub struct VolumeNodeAffinity {
+        required: Option<NodeSelector>,
+    }
+
+    pub struct CsiSource {
+        driver: Name,
+        volume_handle: Name,
+    }
+
+    pub struct StorageClass {
+        metadata: Metadata,
+        provisioner: Name,
+        volume_binding_mode: BindingMode,
+        allowed_topologies: Vec<TopologyTerm>,
+    }
+
+    pub struct TopologyTerm {
+        match_label_expressions: Vec<TopologyRequirement>,
+    }
+
+    pub struct TopologyRequirement {
+        key: Name,
+        values: Vec<Name>,
+    }
+
+    pub struct CsiDriver {
+        metadata: Metadata,
+        spec: CsiDriverSpec,
+    }
+
+    pub struct CsiDriverSpec {
+        storage_capacity: bool,
+        prevent_pod_scheduling_if_missing: bool,
+    }
+
+    pub struct CsiNode {
+        metadata: Metadata,
+        spec: CsiNodeSpec,
+    }
+
+    pub struct CsiNodeSpec {
+        drivers: Vec<CsiNodeDriver>,
+    }
+
+    pub struct CsiNodeDriver {
+        name: Name,
+        topology_keys: Vec<Name>,
+        allocatable: AttachLimit,
+    }
+
+    pub struct AttachLimit {
+        count: Option<i64>,
+    }
+
+    pub struct CsiStorageCapacity {
+        metadata: Metadata,
+        storage_class_name: Name,
+        node_topology: Option<LabelSelector>,
+        capacity: Option<Quantity>,
+        maximum_volume_size: Option<Quantity>,
+    }
+
+    pub struct VolumeAttachment {
+        metadata: Metadata,
+        spec: VolumeAttachmentSpec,
+    }
+
+    pub struct VolumeAttachmentSpec {
+        attacher: Name,
+        node_name: Name,
+        source: AttachmentSource,
+    }
+
+    pub struct AttachmentSource {
+        persistent_volume_name: Name,
+    }
+}
+
+impl VolumeClaim {
+    pub fn class_name(&self) -> &str {
+        self.metadata
+            .annotations
+            .value(BETA_STORAGE_CLASS)
+            .or(self.spec.storage_class_name.as_deref())
+            .unwrap_or_default()
+    }
+
+    pub fn size(&self) -> Quantity {
+        self.spec.resources.requests.amount(STORAGE)
+    }
+
+    /// Bound as the scheduler sees it: the volume controller has finished.
+    pub fn is_bound(&self) -> bool {
+        !self.spec.volume_name.is_empty() && self.metadata.annotations.contains_key(BIND_COMPLETED)
+    }
+}
+
+impl PersistentVolume {
+    pub fn class_name(&self) -> &str {
+        self.metadata.annotations.value(BETA_STORAGE_CLASS).unwrap_or(&self.spec.storage_class_name)
+    }
+
+    pub fn size(&self) -> Quantity {
+        self.spec.capacity.amount(STORAGE)
+    }
+}
+
+impl StorageClass {
+    pub fn can_provision(&self) -> bool {
+        !self.provisioner.is_empty() && self.provisioner != "kubernetes.io/no-provisioner"
+    }
+}

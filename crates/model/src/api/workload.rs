@@ -1,0 +1,201 @@
+//! The seven kinds that make pods, as one type.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::wire::{is_default, null_as_default};
+use crate::{Condition, Kind, LabelSelector, Labels, Metadata, Name, PodSpec, Requirement, VolumeClaim};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct Workload {
+    #[serde(skip)]
+    pub kind: Kind,
+    #[serde(deserialize_with = "null_as_default")]
+    pub metadata: Metadata,
+    #[serde(deserialize_with = "null_as_default")]
+    pub spec: WorkloadSpec,
+    #[serde(deserialize_with = "null_as_default", skip_serializing_if = "is_default")]
+    pub status: WorkloadStatus,
+    /// The whole pod template as compact JSON. A change to any of it, `env` too, starts a rollout.
+    #[serde(skip)]
+    pub template_source: Option<Arc<str>>,
+}
+
+impl Default for Workload {
+    fn default() -> Self {
+        Self {
+            kind: Kind::Deployment,
+            metadata: Metadata::default(),
+            spec: WorkloadSpec::default(),
+            status: WorkloadStatus::default(),
+            template_source: None,
+        }
+    }
+}
+
+/// A label selector, or a ReplicationController's plain map.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "a selector")]
+pub struct WorkloadSelector {
+    #[serde(deserialize_with = "null_as_default", skip_serializing_if = "is_default")]
+    pub match_labels: Labels,
+    #[serde(deserialize_with = "null_as_default", skip_serializing_if = "is_default")]
+    pub match_expressions: Vec<Requirement>,
+    #[serde(flatten)]
+    pub plain: BTreeMap<Name, Name>,
+}
+
+/// A number of pods, or a percentage such as `25%`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a whole number or a percentage")]
+pub enum CountOrPercent {
+    Count(i32),
+    Percent(Name),
+}
+
+api_enums! {
+    pub enum StrategyKind { RollingUpdate = "RollingUpdate", Recreate = "Recreate", OnDelete = "OnDelete" }
+
+    pub enum PodManagementPolicy { OrderedReady = "OrderedReady", Parallel = "Parallel" }
+
+    pub enum ClaimRetention { Retain = "Retain", Delete = "Delete" }
+}
+
+api_structs! {
+    pub struct WorkloadSpec {
+        replicas: Option<i32>,
+        selector: Option<WorkloadSelector>,
+        template: PodTemplate,
+        min_ready_seconds: i32,
+        paused: bool,
+        /// A Deployment's.
+        strategy: Strategy,
+        /// A StatefulSet's or a DaemonSet's.
+        update_strategy: Strategy,
+        service_name: Name,
+        pod_management_policy: PodManagementPolicy,
+        ordinals: Ordinals,
+        volume_claim_templates: Vec<VolumeClaim>,
+        persistent_volume_claim_retention_policy: ClaimRetentionPolicy,
+        parallelism: Option<i32>,
+        completions: Option<i32>,
+        completion_mode: Name,
+        suspend: bool,
+        schedule: Name,
+        job_template: Option<Box<JobTemplate>>,
+    }
+
+    pub struct PodTemplate {
+        metadata: Metadata,
+        spec: PodSpec,
+    }
+
+    pub struct JobTemplate {
+        spec: WorkloadSpec,
+    }
+
+    pub struct Strategy {
+        #[serde(rename = "type")]
+        kind: StrategyKind,
+        rolling_update: Option<RollingUpdate>,
+    }
+
+    pub struct RollingUpdate {
+        max_surge: Option<CountOrPercent>,
+        max_unavailable: Option<CountOrPercent>,
+        partition: i32,
+    }
+
+    pub struct Ordinals {
+        start: i32,
+    }
+
+    pub struct ClaimRetentionPolicy {
+        when_scaled: ClaimRetention,
+    }
+
+    pub struct WorkloadStatus {
+        succeeded: i32,
+        current_revision: Name,
+        update_revision: Name,
+        conditions: Vec<Condition>,
+    }
+}
+
+impl CountOrPercent {
+    /// The percentage, if this is a well-formed one.
+    pub fn percent(&self) -> Option<u32> {
+        match self {
+            Self::Count(_) => None,
+            Self::Percent(text) => text.strip_suffix('%')?.parse().ok(),
+        }
+    }
+
+    pub fn of_rounded_up(&self, total: usize) -> usize {
+        self.hundredths_of(total).div_ceil(100)
+    }
+
+    pub fn of_rounded_down(&self, total: usize) -> usize {
+        self.hundredths_of(total) / 100
+    }
+
+    fn hundredths_of(&self, total: usize) -> usize {
+        match self {
+            Self::Count(count) => usize::try_from(*count).unwrap_or(0).saturating_mul(100),
+            Self::Percent(_) => total.saturating_mul(self.percent().unwrap_or(0) as usize),
+        }
+    }
+}
+
+impl std::fmt::Display for CountOrPercent {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Count(count) => count.fmt(f),
+            Self::Percent(text) => text.fmt(f),
+        }
+    }
+}
+
+impl Workload {
+    /// The spec that holds the pod template: a CronJob's is that of its Jobs.
+    pub fn pod_maker(&self) -> &WorkloadSpec {
+        self.spec.job_template.as_ref().map_or(&self.spec, |job| &job.spec)
+    }
+
+    pub fn template(&self) -> &PodTemplate {
+        &self.pod_maker().template
+    }
+
+    pub fn template_mut(&mut self) -> &mut PodTemplate {
+        match &mut self.spec.job_template {
+            Some(job) => &mut job.spec.template,
+            None => &mut self.spec.template,
+        }
+    }
+
+    pub fn template_pointer(&self) -> &'static str {
+        if self.kind == Kind::CronJob { "/spec/jobTemplate/spec/template" } else { "/spec/template" }
+    }
+
+    /// Kinds that may omit their selector then select the template's labels.
+    pub fn selector(&self) -> LabelSelector {
+        match &self.pod_maker().selector {
+            Some(selector) if !selector.plain.is_empty() => {
+                selector.plain.clone().into_iter().collect::<Labels>().into()
+            }
+            Some(selector) if *selector != WorkloadSelector::default() => LabelSelector {
+                match_labels: selector.match_labels.clone(),
+                match_expressions: selector.match_expressions.clone(),
+            },
+            _ => self.template().metadata.labels.clone().into(),
+        }
+    }
+
+    /// `Deployment/web`.
+    pub fn title(&self) -> String {
+        format!("{}/{}", self.kind, self.metadata.name)
+    }
+}

@@ -1,0 +1,24 @@
+//! All that was read for one run, and what is known about its gaps.
+
+use std::sync::Arc;
+
+use crate::{Kind, KubeVersion, Message, Objects, Workload};
+
+#[derive(Clone, Debug, Default)]
+pub struct Intake {
+    /// As given, before defaults and admission. Of two with one name, the later.
+    pub objects: Objects,
+    /// The first form of each workload that a later one replaced. Its pods stay, and roll out.
+    pub replaced: Vec<Arc<Workload>>,
+    /// The `-f` arguments, as typed.
+    pub files: Vec<Arc<str>>,
+    /// The kubeconfig context, if a server was read.
+    pub context: Option<String>,
+    /// The server's version, or the one that a snapshot recorded.
+    pub server_version: Option<KubeVersion>,
+    /// Kinds of which some objects may exist that could not be read.
+    pub hidden: Vec<Kind>,
+    /// The objects came from a snapshot or from pasted text, so a pod cannot be recreated from them.
+    pub partial: bool,
+    pub assumptions: Vec<Message>,
+}

@@ -1,0 +1,222 @@
+//! The table of kinds that podfit reads.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::api::*;
+use crate::objects::Store;
+
+macro_rules! kinds {
+    ($($kind:ident($type:ty) $store:ident $api_version:literal $plural:literal $namespaced:literal [$($short:literal),*];)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Kind {
+            $($kind,)*
+        }
+
+        impl Kind {
+            pub const ALL: &[Kind] = &[$(Self::$kind,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$kind => stringify!($kind),)* }
+            }
+
+            /// The version that current servers prefer, such as `apps/v1`.
+            pub fn api_version(self) -> &'static str {
+                match self { $(Self::$kind => $api_version,)* }
+            }
+
+            pub fn plural(self) -> &'static str {
+                match self { $(Self::$kind => $plural,)* }
+            }
+
+            pub fn is_namespaced(self) -> bool {
+                match self { $(Self::$kind => $namespaced,)* }
+            }
+
+            pub fn short_names(self) -> &'static [&'static str] {
+                match self { $(Self::$kind => &[$($short),*],)* }
+            }
+        }
+
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub enum Object {
+            $($kind(Arc<$type>),)*
+        }
+
+        impl Object {
+            /// Reads an object whose kind is already known; its own `kind` field is ignored.
+            pub fn deserialize_as<'de, D: Deserializer<'de>>(kind: Kind, deserializer: D) -> Result<Self, D::Error> {
+                let mut object = match kind {
+                    $(Kind::$kind => Self::$kind(Arc::new(<$type>::deserialize(deserializer)?)),)*
+                };
+                if let Some(workload) = object.workload_mut() {
+                    workload.kind = kind;
+                }
+                Ok(object)
+            }
+
+            pub fn kind(&self) -> Kind {
+                match self { $(Self::$kind(_) => Kind::$kind,)* }
+            }
+
+            pub fn metadata(&self) -> &Metadata {
+                match self { $(Self::$kind(object) => &object.metadata,)* }
+            }
+
+            pub fn metadata_mut(&mut self) -> &mut Metadata {
+                match self { $(Self::$kind(object) => &mut Arc::make_mut(object).metadata,)* }
+            }
+        }
+
+        impl Serialize for Object {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                match self {
+                    $(Self::$kind(object) => Typed { api_version: $api_version, kind: stringify!($kind), object }.serialize(serializer),)*
+                }
+            }
+        }
+
+        /// Objects by kind, each kind in input order. A clone shares what it does not change.
+        #[derive(Clone, Debug, Default)]
+        pub struct Objects {
+            $(pub $store: Store<$type>,)*
+        }
+
+        impl Objects {
+            /// Returns the object of the same kind, namespace and name that this one replaces.
+            pub fn insert(&mut self, object: Object) -> Option<Object> {
+                match object {
+                    $(Object::$kind(object) => self.$store.insert(object.metadata.key(), object).map(Object::$kind),)*
+                }
+            }
+
+            /// `namespace` is empty for kinds that have none.
+            pub fn get(&self, kind: Kind, namespace: &str, name: &str) -> Option<Object> {
+                match kind { $(Kind::$kind => self.$store.get(namespace, name).cloned().map(Object::$kind),)* }
+            }
+
+            /// The last object of the kind takes the removed one's place in the order.
+            pub fn remove(&mut self, kind: Kind, namespace: &str, name: &str) -> Option<Object> {
+                match kind { $(Kind::$kind => self.$store.remove(namespace, name).map(Object::$kind),)* }
+            }
+
+            pub fn of_kind(&self, kind: Kind) -> Box<dyn ExactSizeIterator<Item = Object> + '_> {
+                match kind { $(Kind::$kind => Box::new(self.$store.iter().cloned().map(Object::$kind)),)* }
+            }
+        }
+    };
+}
+
+kinds! {
+    Namespace(Namespace) namespaces "v1" "namespaces" false ["ns"];
+    PriorityClass(PriorityClass) priority_classes "scheduling.k8s.io/v1" "priorityclasses" false ["pc"];
+    RuntimeClass(RuntimeClass) runtime_classes "node.k8s.io/v1" "runtimeclasses" false [];
+    Node(Node) nodes "v1" "nodes" false ["no"];
+    CSIDriver(CsiDriver) csi_drivers "storage.k8s.io/v1" "csidrivers" false [];
+    CSINode(CsiNode) csi_nodes "storage.k8s.io/v1" "csinodes" false [];
+    StorageClass(StorageClass) storage_classes "storage.k8s.io/v1" "storageclasses" false ["sc"];
+    CSIStorageCapacity(CsiStorageCapacity) storage_capacities "storage.k8s.io/v1" "csistoragecapacities" true [];
+    PersistentVolume(PersistentVolume) volumes "v1" "persistentvolumes" false ["pv"];
+    PersistentVolumeClaim(VolumeClaim) volume_claims "v1" "persistentvolumeclaims" true ["pvc"];
+    VolumeAttachment(VolumeAttachment) volume_attachments "storage.k8s.io/v1" "volumeattachments" false [];
+    DeviceClass(DeviceClass) device_classes "resource.k8s.io/v1" "deviceclasses" false [];
+    ResourceSlice(ResourceSlice) resource_slices "resource.k8s.io/v1" "resourceslices" false [];
+    ResourceClaim(ResourceClaim) resource_claims "resource.k8s.io/v1" "resourceclaims" true [];
+    ResourceClaimTemplate(ResourceClaimTemplate) resource_claim_templates "resource.k8s.io/v1" "resourceclaimtemplates" true [];
+    ConfigMap(ConfigMap) config_maps "v1" "configmaps" true ["cm"];
+    LimitRange(LimitRange) limit_ranges "v1" "limitranges" true ["limits"];
+    ResourceQuota(ResourceQuota) quotas "v1" "resourcequotas" true ["quota"];
+    Service(Service) services "v1" "services" true ["svc"];
+    PodDisruptionBudget(DisruptionBudget) budgets "policy/v1" "poddisruptionbudgets" true ["pdb"];
+    Deployment(Workload) deployments "apps/v1" "deployments" true ["deploy"];
+    ReplicaSet(Workload) replica_sets "apps/v1" "replicasets" true ["rs"];
+    ReplicationController(Workload) replication_controllers "v1" "replicationcontrollers" true ["rc"];
+    StatefulSet(Workload) stateful_sets "apps/v1" "statefulsets" true ["sts"];
+    DaemonSet(Workload) daemon_sets "apps/v1" "daemonsets" true ["ds"];
+    CronJob(Workload) cron_jobs "batch/v1" "cronjobs" true ["cj"];
+    Job(Workload) jobs "batch/v1" "jobs" true [];
+    Pod(Pod) pods "v1" "pods" true ["po"];
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Typed<'a, T> {
+    api_version: &'static str,
+    kind: &'static str,
+    #[serde(flatten)]
+    object: &'a T,
+}
+
+impl Kind {
+    /// The kind with exactly this name, as in a `kind` field.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|kind| kind.name() == name)
+    }
+
+    /// The kind as kubectl's users type it: `deploy`, `Deployment`, `deployments.apps`.
+    pub fn typed(text: &str) -> Option<Self> {
+        let word = text.split('.').next().unwrap_or(text);
+        let spells = |kind: &Self| {
+            [kind.name(), kind.plural()].iter().chain(kind.short_names()).any(|name| name.eq_ignore_ascii_case(word))
+        };
+        Self::ALL.iter().copied().find(spells)
+    }
+
+    /// Empty for the core group.
+    pub fn group(self) -> &'static str {
+        self.api_version().split_once('/').map_or("", |(group, _)| group)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+macro_rules! workload_kinds {
+    ($($kind:ident $store:ident),*) => {
+        impl Kind {
+            pub fn is_workload(self) -> bool {
+                matches!(self, $(Self::$kind)|*)
+            }
+        }
+
+        impl Object {
+            pub fn workload(&self) -> Option<&Arc<Workload>> {
+                match self { $(Self::$kind(workload))|* => Some(workload), _ => None }
+            }
+
+            pub fn workload_mut(&mut self) -> Option<&mut Workload> {
+                match self { $(Self::$kind(workload))|* => Some(Arc::make_mut(workload)), _ => None }
+            }
+
+            /// None if the workload's `kind` is not that of a workload.
+            pub fn from_workload(workload: Arc<Workload>) -> Option<Self> {
+                match workload.kind { $(Kind::$kind => Some(Self::$kind(workload)),)* _ => None }
+            }
+        }
+
+        impl Objects {
+            pub fn workloads(&self) -> impl Iterator<Item = &Arc<Workload>> {
+                [$(&self.$store),*].into_iter().flat_map(Store::iter)
+            }
+
+            pub fn workload(&self, kind: Kind, namespace: &str, name: &str) -> Option<&Arc<Workload>> {
+                match kind { $(Kind::$kind => self.$store.get(namespace, name),)* _ => None }
+            }
+        }
+    };
+}
+
+workload_kinds!(
+    Deployment deployments,
+    ReplicaSet replica_sets,
+    ReplicationController replication_controllers,
+    StatefulSet stateful_sets,
+    DaemonSet daemon_sets,
+    CronJob cron_jobs,
+    Job jobs
+);

@@ -1,0 +1,36 @@
+//! Names that Kubernetes itself gives a meaning.
+
+pub const CPU: &str = "cpu";
+pub const MEMORY: &str = "memory";
+pub const EPHEMERAL_STORAGE: &str = "ephemeral-storage";
+pub const PODS: &str = "pods";
+pub const STORAGE: &str = "storage";
+pub const HUGE_PAGES_PREFIX: &str = "hugepages-";
+
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
+pub const ZONE: &str = "topology.kubernetes.io/zone";
+pub const REGION: &str = "topology.kubernetes.io/region";
+pub const BETA_ZONE: &str = "failure-domain.beta.kubernetes.io/zone";
+pub const BETA_REGION: &str = "failure-domain.beta.kubernetes.io/region";
+pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
+pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
+pub const POD_TEMPLATE_HASH: &str = "pod-template-hash";
+pub const CONTROLLER_REVISION_HASH: &str = "controller-revision-hash";
+pub const NODE_NAME_FIELD: &str = "metadata.name";
+
+pub const TAINT_UNSCHEDULABLE: &str = "node.kubernetes.io/unschedulable";
+pub const TAINT_NOT_READY: &str = "node.kubernetes.io/not-ready";
+pub const TAINT_UNREACHABLE: &str = "node.kubernetes.io/unreachable";
+
+pub const BIND_COMPLETED: &str = "pv.kubernetes.io/bind-completed";
+pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
+pub const BETA_STORAGE_CLASS: &str = "volume.beta.kubernetes.io/storage-class";
+pub const MIGRATED_PLUGINS: &str = "storage.alpha.kubernetes.io/migrated-plugins";
+pub const PREFER_AVOID_PODS: &str = "scheduler.alpha.kubernetes.io/preferAvoidPods";
+
+pub const DEFAULT_SCHEDULER: &str = "default-scheduler";
+
+/// A resource that a device plugin or an operator advertises, such as `example.com/gpu`.
+pub fn is_extended_resource(name: &str) -> bool {
+    name.contains('/') && !name.contains("kubernetes.io/") && !name.starts_with("requests.")
+}

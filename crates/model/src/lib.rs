@@ -1,0 +1,32 @@
+//! The Kubernetes objects that scheduling reads, and nothing else of them. No I/O.
+//!
+//! Types keep the API's field names, so they read a dump and write a snapshot, and a JSON
+//! pointer into one is also a pointer into the object that the user gave.
+
+#[macro_use]
+mod wire;
+
+mod api;
+mod intake;
+mod kind;
+pub mod labels;
+mod map;
+mod message;
+mod objects;
+mod origin;
+mod quantity;
+mod version;
+
+pub use api::*;
+pub use intake::*;
+pub use kind::{Kind, Object};
+pub use map::{Labels, Map, Resources};
+pub use message::{Arg, Message, Problem};
+pub use objects::{Objects, Store};
+pub use origin::{Addition, FieldLines, Location, Origin, pointer_token};
+pub use quantity::Quantity;
+pub use version::{Behaviour, KubeVersion};
+
+/// A string that is cheap to clone. Empty means absent, as in the API.
+pub type Name = smol_str::SmolStr;
+pub type Time = jiff::Timestamp;

@@ -1,0 +1,1 @@
+//! The flags that shape the world and pick targets in it.

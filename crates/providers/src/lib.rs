@@ -1,0 +1,1 @@
+//! What managed Kubernetes services do differently.

@@ -1,0 +1,87 @@
+//! An answer laid out for a person, in no particular language or medium.
+
+use std::sync::Arc;
+
+use podfit_model::{Arg, KubeVersion, Location, Message, msg};
+
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Good,
+    Bad,
+    Unsure,
+}
+
+#[derive(Clone, Debug)]
+pub enum Block {
+    Verdict(Tone, Message),
+    Heading(Message),
+    Paragraph(Message),
+    /// Of lesser weight: where the facts came from, what to try next.
+    Aside(Message),
+    Bullet(Message),
+    /// A numbered sequence.
+    Steps(Vec<Message>),
+    Table(Table),
+    /// One shell command to copy. Never wrapped.
+    Command(String),
+    /// Another program's words.
+    Quote(String),
+    /// A unified diff.
+    Diff(String),
+    /// A blank line. Several in a row, or one at either end, collapse.
+    Gap,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// Empty for a table without one.
+    pub header: Vec<Arg>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Cell {
+    Text(Arg),
+    /// A file and line.
+    Place(Option<Location>),
+    /// A small bar, filled to `value` of `full`.
+    Bar {
+        value: i64,
+        full: i64,
+    },
+}
+
+impl Cell {
+    pub fn of(text: impl Into<Arg>) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl Document {
+    /// Starts an answer by saying which cluster and version it used.
+    pub fn about(files: &[Arc<str>], context: Option<&str>, version: KubeVersion) -> Self {
+        let listed = Arg::some_of(files.iter().map(|file| &**file), 3);
+        let source = match context {
+            None => msg!("source-files", files = listed, version = version),
+            Some(context) if files.is_empty() => msg!("source-context", context = context, version = version),
+            Some(context) => msg!("source-both", files = listed, context = context, version = version),
+        };
+        Self { blocks: vec![Block::Aside(source)] }
+    }
+
+    pub fn push(&mut self, block: Block) {
+        self.blocks.push(block);
+    }
+
+    pub fn push_assumptions(&mut self, assumptions: &[Message]) {
+        if !assumptions.is_empty() {
+            self.blocks.extend([Block::Gap, Block::Heading(msg!("assumptions-heading"))]);
+            self.blocks.extend(assumptions.iter().cloned().map(Block::Bullet));
+        }
+    }
+}

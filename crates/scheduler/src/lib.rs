@@ -1,0 +1,1 @@
+//! Binds pods in a real cluster.

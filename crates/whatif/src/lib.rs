@@ -1,0 +1,1 @@
+//! Simulations, proofs and capacity.

@@ -1,0 +1,1 @@
+//! Why a pod is Pending, or landed where it did.

@@ -1,0 +1,9 @@
+list-comma = {", "}
+list-and-more = { $items } and { $more } more
+error-prefix = error:
+error-output = cannot write the answer: { $cause }
+error-format = { $command } has no { $format } output
+assumptions-heading = Assumed:
+source-files = { $files }, Kubernetes { $version }
+source-context = context { $context }, Kubernetes { $version }
+source-both = { $files } over context { $context }, Kubernetes { $version }

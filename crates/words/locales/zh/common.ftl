@@ -1,0 +1,9 @@
+list-comma = 、
+list-and-more = { $items } 及另外 { $more } 个
+error-prefix = 错误：
+error-output = 无法写出结果：{ $cause }
+error-format = { $command } 没有 { $format } 输出格式
+assumptions-heading = 假设：
+source-files = { $files }，Kubernetes { $version }
+source-context = 上下文 { $context }，Kubernetes { $version }
+source-both = { $files } 叠加于上下文 { $context }，Kubernetes { $version }

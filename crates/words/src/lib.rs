@@ -1,0 +1,66 @@
+//! Turns a [`Message`] into words. The words are Fluent catalogues under `locales/`.
+
+use std::sync::LazyLock;
+
+use fluent_bundle::concurrent::FluentBundle;
+use fluent_bundle::{FluentArgs, FluentResource};
+use podfit_model::{Arg, Message, Problem, msg};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    #[default]
+    English,
+    Chinese,
+}
+
+type Bundle = FluentBundle<FluentResource>;
+
+static ENGLISH: LazyLock<Bundle> = LazyLock::new(|| bundle("en", include_str!(concat!(env!("OUT_DIR"), "/en.ftl"))));
+static CHINESE: LazyLock<Bundle> = LazyLock::new(|| bundle("zh", include_str!(concat!(env!("OUT_DIR"), "/zh.ftl"))));
+
+/// The catalogue tests make sure that the text parses and that no id repeats.
+fn bundle(language: &str, text: &str) -> Bundle {
+    let mut bundle = Bundle::new_concurrent(vec![language.parse().unwrap_or_default()]);
+    bundle.set_use_isolating(false);
+    bundle.add_resource_overriding(FluentResource::try_new(text.to_owned()).unwrap_or_else(|(parsed, _)| parsed));
+    bundle
+}
+
+impl Language {
+    pub fn say(self, message: &Message) -> String {
+        let bundle = match self {
+            Self::English => &*ENGLISH,
+            Self::Chinese => &*CHINESE,
+        };
+        let Some(pattern) = bundle.get_message(message.id).and_then(|entry| entry.value()) else {
+            return message.id.to_owned();
+        };
+        let mut args = FluentArgs::with_capacity(message.args.len());
+        for (name, value) in &message.args {
+            match value {
+                Arg::Number(number) => args.set(*name, *number),
+                other => args.set(*name, self.spell(other)),
+            }
+        }
+        bundle.format_pattern(pattern, Some(&args), &mut Vec::new()).into_owned()
+    }
+
+    pub fn spell(self, arg: &Arg) -> String {
+        match arg {
+            Arg::Text(text) => text.clone(),
+            Arg::Number(number) => number.to_string(),
+            Arg::Message(message) => self.say(message),
+            Arg::List(items) => {
+                items.iter().map(|item| self.spell(item)).collect::<Vec<_>>().join(&self.say(&msg!("list-comma")))
+            }
+        }
+    }
+
+    /// `file:line: cause`.
+    pub fn explain(self, problem: &Problem) -> String {
+        match &problem.location {
+            Some(location) => format!("{location}: {}", self.say(&problem.message)),
+            None => self.say(&problem.message),
+        }
+    }
+}

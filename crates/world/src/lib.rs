@@ -1,0 +1,1 @@
+//! Admission, controllers and events.
