@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use crate::{Kind, KubeVersion, Message, Objects, Workload};
 
+/// The most replicas that one workload, or one event, may ask for.
+pub const MOST_REPLICAS: usize = 200_000;
+
 #[derive(Clone, Debug, Default)]
 pub struct Intake {
     /// As given, before defaults and admission. Of two with one name, the later.
@@ -14,6 +17,8 @@ pub struct Intake {
     pub files: Vec<Arc<str>>,
     /// The kubeconfig context, if a server was read.
     pub context: Option<String>,
+    /// The context's namespace, if a server was read: where targets are looked for without `-n` or `-A`.
+    pub context_namespace: Option<String>,
     /// The server's version, or the one that a snapshot recorded.
     pub server_version: Option<KubeVersion>,
     /// Kinds of which some objects may exist that could not be read.
