@@ -30,6 +30,10 @@ pub fn fixture(path: &str) -> PathBuf {
     root().join("fixtures").join(path)
 }
 
+pub fn read_gzip(path: &Path) -> String {
+    std::io::read_to_string(flate2::read::GzDecoder::new(std::fs::File::open(path).unwrap())).unwrap()
+}
+
 /// Polls until `found` gives a value. The limit only stops a hang; it is no test of speed.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {

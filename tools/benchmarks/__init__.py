@@ -1,0 +1,1 @@
+"""The sections of bench.py. Each prints a Markdown table."""

@@ -1,0 +1,1 @@
+"""Random clusters that reach every scheduling rule."""
