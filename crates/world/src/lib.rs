@@ -1,1 +1,3 @@
 //! Admission, controllers and events.
+
+pub mod provider;

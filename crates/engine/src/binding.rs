@@ -1,0 +1,78 @@
+//! Giving a pod its node, with the volumes and devices that come with the choice.
+
+use std::sync::Arc;
+
+use podfit_model::labels::SELECTED_NODE;
+use podfit_model::{ClaimReference, Object, PersistentVolume, ResourceClaim, VolumeClaim};
+
+use crate::plugins::{devices, volumes};
+use crate::{Candidate, Cluster, NodeId, PodId};
+
+/// What choosing a node settles for one of the pod's claims. Each holds the objects as they were.
+#[derive(Clone, Debug)]
+pub enum Reservation {
+    /// An existing volume is promised to a late-binding claim.
+    Volume { claim: Arc<VolumeClaim>, volume: Arc<PersistentVolume> },
+    /// A volume is to be made for the claim, within reach of the node.
+    Provision { claim: Arc<VolumeClaim> },
+    /// The claim as it is with its devices allocated, or with this pod as one more consumer.
+    Devices { allocated: Arc<ResourceClaim> },
+}
+
+/// The record of [`Cluster::bind`], and the means to undo it.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub pod: PodId,
+    pub reservations: Vec<Reservation>,
+    /// The objects that the reservations changed, as they were.
+    pub replaced: Vec<Object>,
+    nominated: Option<NodeId>,
+}
+
+impl Reservation {
+    /// The object that the scheduler writes to record it.
+    pub fn written(&self, node_name: &str) -> Object {
+        match self {
+            Self::Volume { claim, volume } => {
+                let mut volume = PersistentVolume::clone(volume);
+                let claim = &claim.metadata;
+                volume.spec.claim_ref = Some(ClaimReference {
+                    namespace: claim.namespace.clone(),
+                    name: claim.name.clone(),
+                    uid: claim.uid.clone(),
+                });
+                Object::PersistentVolume(Arc::new(volume))
+            }
+            Self::Provision { claim } => {
+                let mut claim = VolumeClaim::clone(claim);
+                claim.metadata.annotations.insert(SELECTED_NODE, node_name);
+                Object::PersistentVolumeClaim(Arc::new(claim))
+            }
+            Self::Devices { allocated } => Object::ResourceClaim(allocated.clone()),
+        }
+    }
+}
+
+impl Cluster {
+    /// Puts the pod on a node that passed the filters, reserves its claims, and ends its nomination.
+    pub fn bind(&mut self, candidate: &Candidate, node: NodeId) -> Binding {
+        let mut reservations = volumes::reserve(self, &candidate.pod, node);
+        reservations.extend(
+            devices::reserve(self, candidate, node).into_iter().map(|allocated| Reservation::Devices { allocated }),
+        );
+        let replaced = reservations
+            .iter()
+            .filter_map(|reservation| self.put_object(reservation.written(self.node(node).name())))
+            .collect();
+        let nominated = self.nominate(&candidate.pod, None);
+        Binding { pod: self.add_pod(candidate.pod.clone(), node), reservations, replaced, nominated }
+    }
+
+    pub fn unbind(&mut self, binding: Binding) {
+        let resident = self.remove_pod(binding.pod);
+        self.nominate(&resident.pod, binding.nominated);
+        for object in binding.replaced.into_iter().rev() {
+            self.put_object(object);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! What kube-scheduler itself would have seen: only the first failing plugin on each node.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use podfit_model::{Behaviour, Name};
+
+use crate::plugins::{node_affinity, taint_toleration, volumes};
+use crate::{Candidate, ClaimFault, Cluster, Filtering, NodeSet, Plugin, Rejection, Rule, wording};
+
+/// Nodes by reason.
+pub(crate) type Tally = BTreeMap<String, usize>;
+
+/// A PreFilter's refusal, which stands for all nodes.
+pub(crate) struct Refusal {
+    pub plugin: Plugin,
+    pub text: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Diagnosis {
+    pub refusal: Option<Refusal>,
+    pub reasons: Tally,
+    /// Where preemption is tried.
+    pub resolvable: NodeSet,
+}
+
+/// The node names to which PreFilter plugins limit the search, with those plugins.
+pub(crate) fn narrowing(cluster: &Cluster, candidate: &Candidate) -> Option<(Vec<Name>, Vec<Plugin>)> {
+    let limits = [
+        (Plugin::NodeAffinity, node_affinity::named_nodes(cluster, &candidate.pod)),
+        (Plugin::VolumeBinding, volumes::named_nodes(cluster, &candidate.pod)),
+    ];
+    let running = limits.into_iter().filter(|(plugin, _)| candidate.profile.filters.contains(plugin));
+    running.filter_map(|(plugin, names)| Some((names?, vec![plugin]))).reduce(|(mut names, plugins), (also, more)| {
+        names.retain(|name| also.contains(name));
+        (names, [plugins, more].concat())
+    })
+}
+
+fn refusal(cluster: &Cluster, candidate: &Candidate, filtering: &Filtering) -> Option<Refusal> {
+    let narrowed_to_none =
+        narrowing(cluster, candidate).filter(|(names, _)| names.is_empty()).map(|(_, plugins)| plugins);
+    if node_affinity::terms_conflict(cluster, &candidate.pod)
+        && candidate.profile.filters.contains(&Plugin::NodeAffinity)
+    {
+        return Some(Refusal { plugin: Plugin::NodeAffinity, text: wording::TERMS_CONFLICT.to_owned() });
+    }
+    // From 1.27 an earlier plugin looks every claim up, so a missing one is found before other faults.
+    let missing_first = cluster.version.has(Behaviour::ReadWriteOncePod);
+    let rank = |rule: &&Rule| match rule {
+        Rule::Claim { fault: ClaimFault::NotFound, .. } if missing_first => 0,
+        Rule::Claim { fault: ClaimFault::UnboundImmediate, .. } => 2,
+        Rule::Claim { fault: ClaimFault::VolumeNotFound(_), .. } => 3,
+        Rule::Claim { .. } => 1,
+        _ => 4,
+    };
+    let rules = filtering.rejections.iter().map(|rejection| &rejection.rule);
+    let refusing = rules
+        .filter(|rule| {
+            matches!(rule, Rule::Claim { .. }) || matches!(rule, Rule::Device(device) if device.is_refusal())
+        })
+        .min_by_key(rank);
+    let by_rule = refusing
+        .map(|rule| Refusal { plugin: rule.plugin(), text: wording::reasons(cluster, candidate, rule).concat() });
+    by_rule.or(narrowed_to_none
+        .map(|plugins| Refusal { plugin: Plugin::VolumeBinding, text: wording::narrowed_to_none(&plugins) }))
+}
+
+/// A node gets one reason from each slot of its first failing plugin.
+fn slot(rule: &Rule) -> Option<u8> {
+    match rule {
+        Rule::Resource(_) => None,
+        Rule::NoVolume { .. } | Rule::NoStorage { .. } => Some(1),
+        _ => Some(0),
+    }
+}
+
+fn unresolvable(cluster: &Cluster, candidate: &Candidate, rule: &Rule, nodes: NodeSet) -> NodeSet {
+    let has = |behaviour| cluster.version.has(behaviour);
+    let resolvable = match rule {
+        Rule::Resource(name) if has(Behaviour::OversizedIsUnresolvable) => {
+            let wanted = candidate.requests.amount(name).counted_as(name);
+            return nodes.filter(|node| wanted > cluster.allocatable(node, name));
+        }
+        Rule::SpreadLabel { .. } => !has(Behaviour::SpreadMissingLabelUnresolvable),
+        Rule::DriverMissing { .. } => true,
+        Rule::PodAffinity(_) | Rule::Device(_) => false,
+        other => other.depends_on_pods(),
+    };
+    if resolvable { NodeSet::default() } else { nodes }
+}
+
+impl Diagnosis {
+    pub fn of(cluster: &Cluster, candidate: &Candidate, filtering: &Filtering) -> Self {
+        let has = |behaviour| cluster.version.has(behaviour);
+        let all = cluster.all_nodes();
+        if let Some(refusal) = refusal(cluster, candidate, filtering) {
+            let resolvable = if has(Behaviour::PreemptionAfterPreFilter) { all.clone() } else { NodeSet::default() };
+            return Self { refusal: Some(refusal), reasons: Tally::new(), resolvable };
+        }
+        let Some((names, plugins)) = narrowing(cluster, candidate) else {
+            return Self::among(cluster, candidate, filtering, all.clone());
+        };
+        let searched: NodeSet = names.iter().filter_map(|name| cluster.node_named(name)).collect();
+        let excluded = all - &searched;
+        let mut diagnosis = Self::among(cluster, candidate, filtering, searched);
+        if has(Behaviour::NarrowedOutTriedByPreemption) {
+            diagnosis.resolvable |= &excluded;
+        }
+        diagnosis.count(wording::narrowed_out(cluster.version, &plugins), excluded.len());
+        diagnosis
+    }
+
+    pub fn among(cluster: &Cluster, candidate: &Candidate, filtering: &Filtering, mut left: NodeSet) -> Self {
+        let mut diagnosis = Self { resolvable: left.clone(), ..Self::default() };
+        for (_, rejections) in &filtering.rejections.iter().chunk_by(|rejection| rejection.rule.plugin()) {
+            let mut taken = [NodeSet::default(), NodeSet::default()];
+            let mut failed = NodeSet::default();
+            for Rejection { rule, nodes } in rejections {
+                let mut nodes = nodes & &left;
+                failed |= &nodes;
+                if let Rule::Taint(taint) = rule {
+                    nodes = nodes.filter(|node| {
+                        taint_toleration::first_barring(cluster.node(node), filtering, node) == Some(taint)
+                    });
+                } else if let Some(slot) = slot(rule) {
+                    nodes -= &taken[usize::from(slot)];
+                    taken[usize::from(slot)] |= &nodes;
+                }
+                diagnosis.count(wording::reasons(cluster, candidate, rule), nodes.len());
+                diagnosis.resolvable -= &unresolvable(cluster, candidate, rule, nodes);
+            }
+            left -= &failed;
+        }
+        diagnosis
+    }
+
+    fn count(&mut self, reasons: impl IntoIterator<Item = String>, nodes: usize) {
+        reasons.into_iter().filter(|_| nodes > 0).for_each(|reason| *self.reasons.entry(reason).or_default() += nodes);
+    }
+}

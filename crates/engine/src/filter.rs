@@ -1,0 +1,154 @@
+//! Runs every filter on every node. Unlike kube-scheduler, it does not stop at the first failure.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use podfit_model::{Behaviour, Pod};
+
+use crate::{Candidate, Cluster, NodeId, NodeSet, Plugin, PodId, Resident, Rule, plugins};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rejection {
+    pub rule: Rule,
+    /// Never empty.
+    pub nodes: NodeSet,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Filtering {
+    /// In the order in which kube-scheduler would come upon them.
+    pub rejections: Vec<Rejection>,
+    pub feasible: NodeSet,
+}
+
+impl Filtering {
+    pub fn rules_rejecting(&self, node: NodeId) -> impl Iterator<Item = &Rule> {
+        self.rejections.iter().filter(move |rejection| rejection.nodes.contains(node)).map(|rejection| &rejection.rule)
+    }
+}
+
+/// One pass of the filters, and what they have rejected so far.
+pub(crate) struct Sieve<'a> {
+    pub cluster: &'a Cluster,
+    pub candidate: &'a Candidate,
+    /// Plugins may skip work on nodes outside it.
+    pub scope: &'a NodeSet,
+    /// Pods that preemption has lifted off the node for this pass.
+    pub lifted: &'a [(PodId, Resident)],
+    rejections: Vec<Rejection>,
+}
+
+impl<'a> Sieve<'a> {
+    pub fn pod(&self) -> &'a Arc<Pod> {
+        &self.candidate.pod
+    }
+
+    pub fn has(&self, behaviour: Behaviour) -> bool {
+        self.cluster.version.has(behaviour)
+    }
+
+    pub fn reject(&mut self, mut nodes: NodeSet, rule: impl FnOnce() -> Rule) {
+        if !nodes.intersects(self.scope) {
+            return;
+        }
+        nodes &= self.scope;
+        let rule = rule();
+        for extension in &self.candidate.profile.extensions {
+            nodes -= &extension.exempt(self.cluster, self.candidate, &rule);
+        }
+        match self.rejections.iter_mut().find(|known| known.rule == rule) {
+            Some(known) => known.nodes |= &nodes,
+            None if nodes.is_empty() => {}
+            None => self.rejections.push(Rejection { rule, nodes }),
+        }
+    }
+
+    pub fn require(&mut self, accepted: &NodeSet, rule: impl FnOnce() -> Rule) {
+        self.reject(self.scope - accepted, rule);
+    }
+
+    pub fn reject_all(&mut self, rule: Rule) {
+        self.reject(self.scope.clone(), || rule);
+    }
+}
+
+impl Cluster {
+    pub fn filter(&mut self, candidate: &Candidate) -> Filtering {
+        self.filter_among(candidate, &self.all_nodes().clone())
+    }
+
+    /// Judges only the nodes of `scope`; the others still count as neighbours and domains.
+    pub fn filter_among(&mut self, candidate: &Candidate, scope: &NodeSet) -> Filtering {
+        self.filter_without(candidate, scope, &[])
+    }
+
+    /// The pods nominated to a node whose room this candidate may not take.
+    pub fn nominees_ahead_of<'a>(&'a self, candidate: &'a Candidate) -> impl Iterator<Item = (&'a Arc<Pod>, NodeId)> {
+        let pod = &candidate.pod;
+        self.nominees().filter(|(other, _)| {
+            other.priority() >= pod.priority() && (other.name(), other.namespace()) != (pod.name(), pod.namespace())
+        })
+    }
+
+    pub(crate) fn filter_without(
+        &mut self,
+        candidate: &Candidate,
+        scope: &NodeSet,
+        lifted: &[(PodId, Resident)],
+    ) -> Filtering {
+        let mut filtering = self.sift(candidate, scope, lifted, None);
+        let promised = self.nominees_ahead_of(candidate).filter(|(_, node)| scope.contains(*node));
+        let promised = promised.map(|(pod, node)| (node, pod.clone())).into_group_map();
+        // Upstream decides before it adds nominees whether pod affinity has anything to check.
+        let skipped = (!promised.is_empty() && plugins::inter_pod_affinity::is_skipped(self, candidate))
+            .then_some(Plugin::InterPodAffinity);
+        for (node, pods) in promised.into_iter().sorted_by_key(|(node, _)| *node) {
+            let added = pods.into_iter().map(|pod| self.add_pod(pod, node)).collect_vec();
+            let crowded = self.sift(candidate, &NodeSet::only(node), lifted, skipped);
+            for pod in added.into_iter().rev() {
+                self.remove_pod(pod);
+            }
+            filtering.overrule(node, crowded.rejections, &candidate.profile.filters);
+        }
+        filtering
+    }
+
+    fn sift(
+        &self,
+        candidate: &Candidate,
+        scope: &NodeSet,
+        lifted: &[(PodId, Resident)],
+        skipped: Option<Plugin>,
+    ) -> Filtering {
+        let mut sieve = Sieve { cluster: self, candidate, scope, lifted, rejections: Vec::new() };
+        for plugin in candidate.profile.filters.iter().filter(|plugin| Some(**plugin) != skipped) {
+            plugins::filter(*plugin, &mut sieve);
+        }
+        for (rule, nodes) in candidate.profile.extensions.iter().flat_map(|extension| extension.reject(self, candidate))
+        {
+            sieve.reject(nodes, || Rule::Extension(Arc::new(rule)));
+        }
+        let feasible = sieve.rejections.iter().fold(scope.clone(), |left, rejection| left - &rejection.nodes);
+        Filtering { rejections: sieve.rejections, feasible }
+    }
+}
+
+impl Filtering {
+    /// What fails with the nominees on a node takes the place of what fails without them.
+    fn overrule(&mut self, node: NodeId, rejections: Vec<Rejection>, order: &[Plugin]) {
+        if rejections.is_empty() {
+            return;
+        }
+        self.feasible.remove(node);
+        self.rejections.iter_mut().for_each(|known| known.nodes.remove(node));
+        for rejection in rejections {
+            match self.rejections.iter_mut().find(|known| known.rule == rejection.rule) {
+                Some(known) => known.nodes.insert(node),
+                None => self.rejections.push(rejection),
+            }
+        }
+        self.rejections.retain(|known| !known.nodes.is_empty());
+        self.rejections
+            .sort_by_key(|known| order.iter().position(|plugin| *plugin == known.rule.plugin()).unwrap_or(order.len()));
+    }
+}

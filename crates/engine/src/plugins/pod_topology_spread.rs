@@ -1,0 +1,118 @@
+//! PodTopologySpread's counts, and its filter.
+
+use podfit_model::{Behaviour, InclusionPolicy, LabelSelector, Name, Pod};
+
+use crate::filter::Sieve;
+use crate::state::labels::DomainSums;
+use crate::{Candidate, Cluster, NodeId, NodeSet, PodId, Resident, Rule, Spread};
+
+/// The arithmetic of one DoNotSchedule constraint.
+#[derive(Clone, Debug)]
+pub struct SpreadTally {
+    /// The domains that count, sorted, each with its pods and its eligible nodes.
+    pub domains: Vec<(Name, i64, NodeSet)>,
+    /// What each domain is compared with: the emptiest, or 0 if there are fewer than `minDomains`.
+    pub minimum: i64,
+    /// 1 if the pod matches its own selector.
+    pub own: i64,
+}
+
+/// The node of each pod that counts for spreading.
+pub(super) fn counted_pods<'a>(
+    cluster: &'a Cluster,
+    pod: &'a Pod,
+    selector: Option<&'a LabelSelector>,
+) -> impl Iterator<Item = NodeId> {
+    let selector = selector
+        .filter(|selector| !selector.is_empty() || !cluster.version.has(Behaviour::EmptySpreadSelectorCountsNone));
+    let groups = selector.into_iter().flat_map(|selector| cluster.residents.peers.matching(selector));
+    let members =
+        groups.filter(|group| group.key.0.namespace() == pod.namespace()).flat_map(|group| group.members.values());
+    members.filter(|member| !member.terminating).map(|member| member.node)
+}
+
+pub(super) fn nodes_with_keys<'a>(cluster: &Cluster, spreads: impl Iterator<Item = &'a Spread>) -> NodeSet {
+    spreads.fold(cluster.all_nodes().clone(), |left, spread| {
+        left & cluster.nodes_with_label(&spread.constraint.topology_key)
+    })
+}
+
+/// The nodes of `among` that the constraint's inclusion policies admit.
+pub(super) fn included(cluster: &Cluster, pod: &Pod, spread: &Spread, mut among: NodeSet) -> NodeSet {
+    if spread.constraint.node_affinity_policy != Some(InclusionPolicy::Ignore) {
+        among &= &cluster.nodes_selected_by(&pod.spec);
+    }
+    if spread.constraint.node_taints_policy == Some(InclusionPolicy::Honor) {
+        among &= &cluster.nodes_tolerated_by(&pod.spec);
+    }
+    among
+}
+
+struct Counts<'a> {
+    eligible: NodeSet,
+    pods: DomainSums<'a>,
+    minimum: i64,
+    own: i64,
+}
+
+fn count<'a>(cluster: &'a Cluster, candidate: &Candidate, spread: &Spread, lifted: &[(PodId, Resident)]) -> Counts<'a> {
+    let pod = &candidate.pod;
+    let topology = cluster.nodes.labels.topology(&spread.constraint.topology_key);
+    let hard = candidate.spreads.iter().filter(|spread| spread.constraint.is_hard());
+    let eligible = included(cluster, pod, spread, nodes_with_keys(cluster, hard));
+    let mut counting = eligible.clone();
+    if cluster.version.has(Behaviour::SpreadCountsWholeDomains) {
+        counting = NodeSet::default();
+        eligible.iter().for_each(|node| topology.add_domain_of(node, &mut counting));
+    }
+    let selects = |other: &Pod| spread.selector.as_ref().is_some_and(|selector| selector.matches(other.labels()));
+    let mut pods = DomainSums::new(topology);
+    counted_pods(cluster, pod, spread.selector.as_ref())
+        .filter(|node| counting.contains(*node))
+        .for_each(|node| pods.add(node, 1));
+    // Preemption subtracts each pod that it lifts, even a terminating one that was never counted.
+    let uncounted =
+        lifted.iter().map(|(_, lifted)| lifted).filter(|lifted| lifted.terminating && eligible.contains(lifted.node));
+    uncounted
+        .filter(|lifted| lifted.pod.namespace() == pod.namespace() && selects(&lifted.pod))
+        .for_each(|lifted| pods.add(lifted.node, -1));
+
+    let domains = topology.count_domains(&eligible);
+    let some_are_empty = (pods.values().len() < domains).then_some(0);
+    let too_few = (domains as i64) < spread.constraint.min_domains.unwrap_or(1).into();
+    let minimum = if too_few { 0 } else { pods.values().chain(some_are_empty).min().unwrap_or(0) };
+    Counts { eligible, pods, minimum, own: selects(pod).into() }
+}
+
+pub(super) fn filter(sieve: &mut Sieve<'_>) {
+    let (cluster, candidate) = (sieve.cluster, sieve.candidate);
+    for (at, spread) in candidate.spreads.iter().enumerate().filter(|(_, spread)| spread.constraint.is_hard()) {
+        let counts = count(cluster, candidate, spread, sieve.lifted);
+        if counts.eligible.is_empty() && !sieve.has(Behaviour::SpreadFiltersWithoutDomains) {
+            return;
+        }
+        sieve.require(cluster.nodes_with_label(&spread.constraint.topology_key), || Rule::SpreadLabel { spread: at });
+        let overfull =
+            counts.pods.nodes_where(|pods| pods + counts.own - counts.minimum > spread.constraint.max_skew.into());
+        sieve.reject(overfull, || Rule::SpreadSkew { spread: at });
+    }
+}
+
+impl Cluster {
+    /// For a DoNotSchedule entry of [`Candidate::spreads`].
+    pub fn spread_tally(&self, candidate: &Candidate, spread: usize) -> SpreadTally {
+        let spread = &candidate.spreads[spread];
+        let Counts { eligible, pods, minimum, own } = count(self, candidate, spread, &[]);
+        let counted = self
+            .nodes
+            .labels
+            .topology(&spread.constraint.topology_key)
+            .domains
+            .iter()
+            .filter(|(_, domain)| domain.nodes.intersects(&eligible));
+        let mut domains: Vec<_> =
+            counted.map(|(id, domain)| (domain.value.clone(), pods.of(id), &domain.nodes & &eligible)).collect();
+        domains.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        SpreadTally { domains, minimum, own }
+    }
+}

@@ -1,0 +1,81 @@
+//! What the two resource scores share: each node's load once the pod is on it.
+
+use podfit_model::labels::{CPU, EPHEMERAL_STORAGE, MEMORY};
+use podfit_model::{Name, Resources};
+
+use crate::kernels::Lanes;
+use crate::score::Points;
+use crate::state::ledger::{Column, Counting, EXACT_IN_FLOAT};
+use crate::{Cluster, NodeId, NodeSet};
+
+pub(super) fn is_native(resource: &str) -> bool {
+    matches!(resource, CPU | MEMORY | EPHEMERAL_STORAGE)
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Load<'a> {
+    column: &'a Column,
+    counting: Counting,
+    pub added: i64,
+    pub weight: i64,
+    /// Only CPU's and memory's columns are always there to run the vector loops on.
+    basic: bool,
+}
+
+impl<'a> Load<'a> {
+    /// None for an extended resource that the pod does not use: it stays out of the score.
+    pub fn of(
+        cluster: &'a Cluster,
+        resource: &Name,
+        weight: i64,
+        requests: &Resources,
+        counting: Counting,
+    ) -> Option<Self> {
+        let added = requests.amount(resource).counted_as(resource);
+        let basic = resource == CPU || resource == MEMORY;
+        (added != 0 || is_native(resource)).then(|| Self {
+            column: cluster.ledger.column(resource),
+            counting,
+            added,
+            weight,
+            basic,
+        })
+    }
+
+    pub fn without_pod(&self) -> Self {
+        Self { added: 0, ..*self }
+    }
+
+    /// Used and allocatable.
+    pub fn on(&self, node: NodeId) -> (i64, i64) {
+        (self.column.used(node, self.counting).wrapping_add(self.added), self.column.allocatable(node))
+    }
+}
+
+/// Scores the feasible nodes by `exact`. `vectorised` must agree with it on ordinary amounts of
+/// two equally weighted resources, and does the bulk of the work when there are many nodes.
+pub(super) fn score_nodes(
+    cluster: &Cluster,
+    loads: &[Load<'_>],
+    feasible: &NodeSet,
+    vectorised: Option<impl Fn(Lanes<'_>, Lanes<'_>) -> Vec<i32>>,
+    exact: impl Fn(NodeId) -> i64,
+) -> Points {
+    const LANES_PER_EXACT_NODE: usize = 8;
+    let is_ordinary = |load: &Load<'_>| load.basic && (0..EXACT_IN_FLOAT).contains(&load.added);
+    let worthwhile = feasible.len() * LANES_PER_EXACT_NODE > cluster.ledger.width;
+    let (mut column, rest) = match (loads, vectorised) {
+        ([first, second], Some(vectorised))
+            if worthwhile && first.weight == second.weight && loads.iter().all(is_ordinary) =>
+        {
+            let column = vectorised(
+                first.column.lanes(first.counting, first.added),
+                second.column.lanes(second.counting, second.added),
+            );
+            (column, (&first.column.irregular | &second.column.irregular) & feasible)
+        }
+        _ => (vec![0; cluster.ledger.width], feasible.clone()),
+    };
+    rest.iter().for_each(|node| column[node.index()] = exact(node).clamp(0, 100) as i32);
+    Points::Column(column)
+}

@@ -1,0 +1,193 @@
+//! Finds pods of lower priority whose eviction would make room.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use podfit_model::{Behaviour, DisruptionBudget, Pod, PreemptionPolicy, Time};
+
+use crate::diagnosis::{Diagnosis, Tally};
+use crate::{Candidate, Cluster, Filtering, NodeId, NodeSet, Picker, PodId, Resident, wording};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    pub node: NodeId,
+    pub victims: Vec<PodId>,
+    /// How many of the victims a disruption budget protects.
+    pub violations: usize,
+    /// The least is chosen.
+    cost: (usize, i32, i64, usize, Reverse<Time>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Preemption {
+    /// One for each node on which evicting would make room.
+    pub plans: Vec<Plan>,
+    pub(crate) ineligible: Option<&'static str>,
+    pub(crate) refusals: Tally,
+}
+
+impl Preemption {
+    /// The plans among which kube-scheduler draws.
+    pub fn best_plans(&self) -> Vec<&Plan> {
+        self.plans.iter().min_set_by_key(|plan| plan.cost)
+    }
+}
+
+/// A pod that has not started counts as starting now, which is later than any other.
+fn start_time(pod: &Pod) -> Time {
+    pod.status.start_time.unwrap_or(Time::MAX)
+}
+
+fn protects(budget: &DisruptionBudget, pod: &Pod) -> bool {
+    let selects =
+        budget.spec.selector.as_ref().is_some_and(|selector| !selector.is_empty() && selector.matches(pod.labels()));
+    let counted_already = budget.status.as_ref().is_some_and(|status| status.disrupted_pods.contains_key(pod.name()));
+    budget.metadata.namespace == *pod.namespace() && !pod.labels().is_empty() && selects && !counted_already
+}
+
+impl Cluster {
+    /// Every way to make room for a pod that no node takes. In a large cluster kube-scheduler
+    /// looks at only some of them, so any one may be its choice.
+    pub fn preempt(&mut self, candidate: &Candidate, filtering: &Filtering) -> Preemption {
+        let diagnosis = Diagnosis::of(self, candidate, filtering);
+        self.search_victims(candidate, filtering, &diagnosis, None)
+    }
+
+    /// With a picker, starts at a random node and stops at enough plans, as kube-scheduler does.
+    pub(crate) fn search_victims(
+        &mut self,
+        candidate: &Candidate,
+        filtering: &Filtering,
+        diagnosis: &Diagnosis,
+        picker: Option<&mut Picker>,
+    ) -> Preemption {
+        let mut preemption =
+            Preemption { ineligible: self.ineligibility(candidate, diagnosis), ..Preemption::default() };
+        if preemption.ineligible.is_some() || !candidate.profile.preempts || !filtering.feasible.is_empty() {
+            return preemption;
+        }
+        let outranked =
+            |node| self.pods_on(node).iter().any(|pod| self.resident(*pod).pod.priority() < candidate.pod.priority());
+        let hopeful = if self.residents.has_priority_below(candidate.pod.priority()) {
+            diagnosis.resolvable.filter(outranked)
+        } else {
+            NodeSet::default()
+        };
+        let tried = diagnosis.resolvable.len();
+        let counts =
+            [(wording::NOT_HELPFUL, self.all_nodes().len() - tried), (wording::NO_VICTIMS, tried - hopeful.len())];
+        preemption.refusals =
+            counts.into_iter().filter(|(_, nodes)| *nodes > 0).map(|(text, nodes)| (text.to_owned(), nodes)).collect();
+
+        let (percentage, least) = candidate.profile.preemption_candidates;
+        let mut order = hopeful.iter().collect_vec();
+        let mut enough = usize::MAX;
+        if let Some(picker) = picker {
+            enough = (tried * percentage.min(100) / 100).max(least);
+            order.rotate_left(picker.below(hopeful.len()));
+        }
+        for node in order {
+            match self.victims_on(candidate, node) {
+                Ok(plan) => preemption.plans.extend(plan),
+                Err(reasons) => reasons
+                    .into_iter()
+                    .for_each(|(reason, nodes)| *preemption.refusals.entry(reason).or_default() += nodes),
+            }
+            if preemption.plans.len() >= enough && preemption.plans.iter().any(|plan| plan.violations == 0) {
+                break;
+            }
+        }
+        preemption.plans.sort_by_key(|plan| plan.node);
+        preemption
+    }
+
+    fn ineligibility(&self, candidate: &Candidate, diagnosis: &Diagnosis) -> Option<&'static str> {
+        let pod = &candidate.pod;
+        if pod.spec.preemption_policy == Some(PreemptionPolicy::Never) && self.version.has(Behaviour::PreemptionPolicy)
+        {
+            return Some(wording::NEVER_PREEMPTS);
+        }
+        let node = self.nominated_node(pod).filter(|node| diagnosis.resolvable.contains(*node))?;
+        let was_preempted = |other: &Pod| {
+            let marked = other
+                .status
+                .condition("DisruptionTarget")
+                .is_some_and(|found| found.is_true() && found.reason == "PreemptionByScheduler");
+            marked || !self.version.has(Behaviour::OnlyPreemptedPodsBlock)
+        };
+        let mut residents = self.pods_on(node).iter().map(|other| self.resident(*other));
+        let leaving = residents
+            .any(|other| other.terminating && other.pod.priority() < pod.priority() && was_preempted(&other.pod));
+        leaving.then_some(wording::VICTIMS_LEAVING)
+    }
+
+    /// Takes pods from the most to the least important, and marks those that overdraw a budget.
+    fn mark_protected(&self, pods: &[PodId]) -> Vec<bool> {
+        let allowed = |budget: &Arc<DisruptionBudget>| {
+            budget.status.as_ref().map_or(0, |status| i64::from(status.disruptions_allowed))
+        };
+        let mut budgets = self.objects().budgets.iter().map(|budget| (budget, allowed(budget))).collect_vec();
+        let stops_early = self.version.has(Behaviour::BudgetsStopAtFirstExhausted);
+        let overdraws = |pod: &PodId| {
+            let mut overdrawn = false;
+            for (_, left) in budgets.iter_mut().filter(|(budget, _)| protects(budget, &self.resident(*pod).pod)) {
+                *left -= 1;
+                overdrawn |= *left < 0;
+                if overdrawn && stops_early {
+                    break;
+                }
+            }
+            overdrawn
+        };
+        pods.iter().map(overdraws).collect()
+    }
+
+    fn importance(&self, pod: PodId) -> impl Ord + use<> {
+        let pod = &self.resident(pod).pod;
+        (Reverse(pod.priority()), start_time(pod), pod.metadata.key())
+    }
+
+    /// An error holds the reasons why the pod does not fit even with all lesser pods gone.
+    fn victims_on(&mut self, candidate: &Candidate, node: NodeId) -> Result<Option<Plan>, Tally> {
+        let lesser = self
+            .pods_on(node)
+            .iter()
+            .copied()
+            .filter(|pod| self.resident(*pod).pod.priority() < candidate.pod.priority());
+        let lesser = lesser.sorted_by_cached_key(|pod| self.importance(*pod)).collect_vec();
+        let protected = self.mark_protected(&lesser);
+        // Protected pods get the first chance to stay.
+        let turns = lesser.into_iter().zip(protected).sorted_by_key(|(_, protected)| !protected).collect_vec();
+        let (scope, mut lifted) = (NodeSet::only(node), Vec::<(PodId, Resident)>::new());
+        turns.iter().for_each(|(pod, _)| lifted.push((*pod, self.lift_pod(*pod))));
+        let emptied = self.filter_without(candidate, &scope, &lifted);
+        let mut victims = Vec::new();
+        for &(pod, protected) in turns.iter().filter(|_| !emptied.feasible.is_empty()) {
+            // The victims so far lead the list, and this pod is next.
+            self.lower_pod(pod, lifted.remove(victims.len()).1);
+            if self.filter_without(candidate, &scope, &lifted).feasible.is_empty() {
+                lifted.insert(victims.len(), (pod, self.lift_pod(pod)));
+                victims.push((pod, protected));
+            }
+        }
+        lifted.into_iter().for_each(|(pod, resident)| self.lower_pod(pod, resident));
+        if emptied.feasible.is_empty() {
+            return Err(Diagnosis::among(self, candidate, &emptied, scope).reasons);
+        }
+        Ok(self.plan(node, victims))
+    }
+
+    fn plan(&self, node: NodeId, marked: Vec<(PodId, bool)>) -> Option<Plan> {
+        let violations = marked.iter().filter(|(_, protected)| *protected).count();
+        let mut victims = marked.into_iter().map(|(pod, _)| pod).collect_vec();
+        if self.version.has(Behaviour::VictimsResorted) {
+            victims.sort_by_cached_key(|pod| self.importance(*pod));
+        }
+        let pods = victims.iter().map(|pod| &self.resident(*pod).pod).collect_vec();
+        let weight = pods.iter().map(|pod| i64::from(pod.priority()) + (1 << 31)).sum();
+        let (_, earliest) = pods.iter().map(|pod| (Reverse(pod.priority()), start_time(pod))).min()?;
+        let cost = (violations, pods.first()?.priority(), weight, pods.len(), Reverse(earliest));
+        Some(Plan { node, victims, violations, cost })
+    }
+}

@@ -1,0 +1,77 @@
+//! Adds up the plugins' points.
+
+use crate::tiers::Tiers;
+use crate::{Candidate, Cluster, NodeId, NodeSet, Plugin, kernels, plugins};
+
+/// One plugin's points for the feasible nodes, before its weight.
+#[derive(Clone, Debug)]
+pub(crate) enum Points {
+    /// Nodes in no tier get 0.
+    Tiers(Tiers<i64>),
+    /// By node slot; what it holds for other nodes means nothing.
+    Column(Vec<i32>),
+}
+
+impl Points {
+    pub fn per_node(points: impl IntoIterator<Item = (NodeId, i64)>) -> Self {
+        let mut tiers = Tiers::empty();
+        points.into_iter().for_each(|(node, points)| tiers.tier_mut(points).insert(node));
+        Self::Tiers(tiers)
+    }
+
+    fn of(&self, node: NodeId) -> i64 {
+        match self {
+            Self::Tiers(tiers) => tiers.value_of(node).unwrap_or(0),
+            Self::Column(column) => column[node.index()].into(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scores {
+    plugins: Vec<(Plugin, i32, Points)>,
+    /// The nodes that tie for the top total.
+    pub best: NodeSet,
+}
+
+impl Scores {
+    /// Weighted points by plugin. Empty if only one node was feasible, which is then not scored.
+    pub fn of(&self, node: NodeId) -> impl Iterator<Item = (Plugin, i64)> {
+        self.plugins.iter().map(move |(plugin, weight, points)| (*plugin, points.of(node) * i64::from(*weight)))
+    }
+
+    pub fn total(&self, node: NodeId) -> i64 {
+        self.of(node).map(|(_, points)| points).sum()
+    }
+}
+
+impl Cluster {
+    /// An error is the text with which kube-scheduler would abort the cycle.
+    pub fn score(&self, candidate: &Candidate, feasible: &NodeSet) -> Result<Scores, String> {
+        if feasible.nth(1).is_none() {
+            return Ok(Scores { plugins: Vec::new(), best: feasible.clone() });
+        }
+        let mut scored = Vec::with_capacity(candidate.profile.scorers.len());
+        for &(plugin, weight) in &candidate.profile.scorers {
+            scored.extend(plugins::score(plugin, self, candidate, feasible)?.map(|points| (plugin, weight, points)));
+        }
+        for extension in &candidate.profile.extensions {
+            let points = extension.score(self, candidate, feasible);
+            if !points.is_empty() {
+                scored.push((Plugin::Extension(extension.name()), 1, Points::per_node(points)));
+            }
+        }
+        let mut totals = vec![0; self.ledger.width];
+        for (_, weight, points) in &scored {
+            match points {
+                Points::Column(column) => kernels::add_weighted(&mut totals, column, *weight),
+                // Points that every node gets change no ranking.
+                Points::Tiers(tiers) => tiers
+                    .iter()
+                    .filter(|(nodes, points)| *points != 0 && !feasible.is_subset(nodes))
+                    .for_each(|(nodes, points)| kernels::add_where(&mut totals, nodes, points as i32 * weight)),
+            }
+        }
+        Ok(Scores { best: kernels::highest(&totals, feasible), plugins: scored })
+    }
+}

@@ -1,0 +1,135 @@
+//! The cluster as the scheduler sees it, and the changes that can be made to it.
+
+mod catalog;
+pub(crate) mod groups;
+pub(crate) mod labels;
+pub(crate) mod ledger;
+mod nodes;
+mod peers;
+mod query;
+mod residents;
+mod terms;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use podfit_model::{Kind, KubeVersion, Name, Node, Object, Objects, Pod, Resources};
+
+pub use self::residents::{PodId, Resident};
+pub use self::terms::{Role, Term};
+use crate::NodeId;
+use crate::plugins::node_ports::host_ports;
+use crate::requests::Demand;
+
+/// Using a [`NodeId`] or [`PodId`] after its removal is a bug in the caller, and may panic.
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    pub(crate) version: KubeVersion,
+    pub(crate) nodes: nodes::NodeTable,
+    pub(crate) ledger: ledger::Ledger,
+    pub(crate) residents: residents::Residents,
+    pub(crate) catalog: catalog::Catalog,
+    /// Pods that preemption has promised a node, by namespace and name.
+    pub(crate) nominees: BTreeMap<(Name, Name), (Arc<Pod>, NodeId)>,
+    /// The input leaves out claims or volumes, so one that is missing is taken to suit every node.
+    pub storage_is_partial: bool,
+}
+
+impl Cluster {
+    /// Places each unfinished pod whose node is among `objects`, and notes each nomination.
+    pub fn new(objects: &Objects, version: KubeVersion) -> Self {
+        let mut cluster = Self {
+            version,
+            nodes: Default::default(),
+            ledger: Default::default(),
+            residents: Default::default(),
+            catalog: catalog::Catalog::new(objects),
+            nominees: BTreeMap::new(),
+            storage_is_partial: false,
+        };
+        for node in objects.nodes.iter() {
+            cluster.put_node(node.clone());
+        }
+        for pod in objects.pods.iter().filter(|pod| !pod.is_finished()) {
+            if let Some(node) = cluster.node_named(&pod.node_name) {
+                cluster.add_pod(pod.clone(), node);
+            } else if !pod.has_node() && !pod.metadata.is_terminating() {
+                cluster.nominate(pod, cluster.node_named(&pod.status.nominated_node_name));
+            }
+        }
+        cluster
+    }
+
+    /// Adds a node, or replaces the one of its name, which keeps its id and its pods.
+    pub fn put_node(&mut self, node: Arc<Node>) -> (NodeId, Option<Arc<Node>>) {
+        let (id, earlier) = self.nodes.put(node.clone());
+        self.ledger.set_allocatable(id, node.allocatable());
+        (id, earlier)
+    }
+
+    /// Returns the pods that were on it.
+    pub fn remove_node(&mut self, node: NodeId) -> Vec<Resident> {
+        let evicted = self.pods_on(node).to_vec().into_iter().map(|pod| self.remove_pod(pod)).collect();
+        self.nominees.retain(|_, (_, promised)| *promised != node);
+        self.nodes.remove(node);
+        self.ledger.set_allocatable(node, &Resources::default());
+        evicted
+    }
+
+    /// Puts a pod on a node, whether or not it fits. [`Self::bind`] also reserves its claims.
+    pub fn add_pod(&mut self, pod: Arc<Pod>, node: NodeId) -> PodId {
+        let entries = self.ledger.entries(&Demand::resident(&pod, self.version));
+        let ports = host_ports(&pod.spec, self.version).collect();
+        self.restore_pod(Resident { terminating: pod.metadata.is_terminating(), pod, node, entries, ports })
+    }
+
+    pub fn remove_pod(&mut self, pod: PodId) -> Resident {
+        let resident = self.residents.remove(pod);
+        self.ledger.post(resident.node, &resident.entries, -1);
+        resident
+    }
+
+    /// Puts back a pod that this cluster, or a clone of it, gave up. Its `node` may be changed.
+    pub fn restore_pod(&mut self, resident: Resident) -> PodId {
+        self.ledger.post(resident.node, &resident.entries, 1);
+        self.residents.insert(resident)
+    }
+
+    /// Takes a pod out of every count for a trial, but keeps its id for [`Self::lower_pod`].
+    pub(crate) fn lift_pod(&mut self, pod: PodId) -> Resident {
+        let resident = self.resident(pod).clone();
+        self.residents.delist(pod, &resident);
+        self.ledger.post(resident.node, &resident.entries, -1);
+        resident
+    }
+
+    pub(crate) fn lower_pod(&mut self, pod: PodId, resident: Resident) {
+        self.residents.list(pod, &resident);
+        self.ledger.post(resident.node, &resident.entries, 1);
+    }
+
+    /// A terminating pod keeps its id and all that it holds, but no longer counts for spreading.
+    pub fn set_terminating(&mut self, pod: PodId, terminating: bool) {
+        let resident = self.residents.remove(pod);
+        self.residents.insert(Resident { terminating, ..resident });
+    }
+
+    /// Sets or clears a pod's nominated node, and returns the one that it had.
+    pub fn nominate(&mut self, pod: &Arc<Pod>, node: Option<NodeId>) -> Option<NodeId> {
+        let earlier = match node {
+            Some(node) => self.nominees.insert(pod.metadata.key(), (pod.clone(), node)),
+            None if self.nominees.is_empty() => None,
+            None => self.nominees.remove(&pod.metadata.key()),
+        };
+        earlier.map(|(_, node)| node)
+    }
+
+    /// Adds or replaces an object other than a node or a pod, and returns the replaced one.
+    pub fn put_object(&mut self, object: Object) -> Option<Object> {
+        self.catalog.edit(object.kind()).insert(object)
+    }
+
+    pub fn remove_object(&mut self, kind: Kind, namespace: &str, name: &str) -> Option<Object> {
+        self.catalog.edit(kind).remove(kind, namespace, name)
+    }
+}

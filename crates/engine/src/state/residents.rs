@@ -1,0 +1,124 @@
+//! The pods that are on nodes, with an index for each thing that they can hold.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use podfit_model::{Name, Pod, Protocol};
+use rustc_hash::FxHashMap;
+use slab::Slab;
+
+use super::groups::Groups;
+use super::ledger::Entry;
+use super::peers::Peer;
+use super::terms::Term;
+use crate::NodeId;
+use crate::plugins::node_ports::HostPort;
+use crate::plugins::volumes::may_attach;
+
+/// A pod's slot while it is on a node. Undoing removals in reverse order gives the slots back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PodId(u32);
+
+#[derive(Clone, Debug)]
+pub struct Resident {
+    /// Its own `node_name` and deletion time are not kept up to date; the fields here are.
+    pub pod: Arc<Pod>,
+    pub node: NodeId,
+    pub terminating: bool,
+    pub(super) entries: Box<[Entry]>,
+    pub(crate) ports: Box<[HostPort]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tenancy {
+    pub pods: Vec<PodId>,
+    /// At least as many as the volumes that these pods have attached.
+    pub mounts: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Residents {
+    slots: Slab<Resident>,
+    by_node: Vec<Tenancy>,
+    vacant: Tenancy,
+    by_priority: BTreeMap<i32, usize>,
+    pub peers: Groups<Peer>,
+    pub terms: Groups<Term>,
+    pub by_port: FxHashMap<(Protocol, i32), Vec<PodId>>,
+    pub by_claim: FxHashMap<(Name, Name), Vec<PodId>>,
+}
+
+fn claims(pod: &Pod) -> impl Iterator<Item = (Name, Name)> {
+    let sources = pod.spec.volumes.iter().filter_map(|volume| volume.persistent_volume_claim.as_ref());
+    sources.map(|source| (pod.namespace().clone(), source.claim_name.clone()))
+}
+
+fn mounts(pod: &Pod) -> usize {
+    pod.spec.volumes.iter().filter(|volume| may_attach(volume)).count()
+}
+
+fn unlist<K: Eq + std::hash::Hash>(index: &mut FxHashMap<K, Vec<PodId>>, key: &K, pod: PodId) {
+    let Some(pods) = index.get_mut(key) else { return };
+    pods.retain(|listed| *listed != pod);
+    if pods.is_empty() {
+        index.remove(key);
+    }
+}
+
+impl Residents {
+    pub fn get(&self, id: PodId) -> &Resident {
+        &self.slots[id.0 as usize]
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (PodId, &Resident)> {
+        self.slots.iter().map(|(id, resident)| (PodId(id as u32), resident))
+    }
+
+    pub fn on(&self, node: NodeId) -> &Tenancy {
+        self.by_node.get(node.index()).unwrap_or(&self.vacant)
+    }
+
+    pub fn has_priority_below(&self, priority: i32) -> bool {
+        self.by_priority.range(..priority).next().is_some()
+    }
+
+    pub fn insert(&mut self, resident: Resident) -> PodId {
+        let id = PodId(self.slots.vacant_key() as u32);
+        self.list(id, &resident);
+        self.slots.insert(resident);
+        id
+    }
+
+    pub fn remove(&mut self, id: PodId) -> Resident {
+        let resident = self.slots.remove(id.0 as usize);
+        self.delist(id, &resident);
+        resident
+    }
+
+    /// Enters a pod in every index. One that is not listed has no effect on any rule.
+    pub fn list(&mut self, id: PodId, resident: &Resident) {
+        let Resident { pod, node, terminating, .. } = resident;
+        *self.by_priority.entry(pod.priority()).or_default() += 1;
+        self.by_node.resize_with(self.by_node.len().max(node.index() + 1), Tenancy::default);
+        self.by_node[node.index()].pods.push(id);
+        self.by_node[node.index()].mounts += mounts(pod);
+        self.peers.join(Peer(pod.clone()), id, *node, *terminating);
+        Term::all_of(pod).for_each(|term| self.terms.join(term, id, *node, *terminating));
+        resident.ports.iter().for_each(|port| self.by_port.entry((port.protocol, port.number)).or_default().push(id));
+        claims(pod).for_each(|claim| self.by_claim.entry(claim).or_default().push(id));
+    }
+
+    pub fn delist(&mut self, id: PodId, resident: &Resident) {
+        let (pod, tenancy) = (&resident.pod, &mut self.by_node[resident.node.index()]);
+        self.by_priority.retain(|priority, pods| {
+            *pods -= usize::from(*priority == pod.priority());
+            *pods > 0
+        });
+        tenancy.pods.retain(|listed| *listed != id);
+        tenancy.mounts -= mounts(pod);
+        self.peers.leave(&Peer(pod.clone()), id);
+        Term::all_of(pod).for_each(|term| self.terms.leave(&term, id));
+        resident.ports.iter().for_each(|port| unlist(&mut self.by_port, &(port.protocol, port.number), id));
+        claims(pod).for_each(|claim| unlist(&mut self.by_claim, &claim, id));
+    }
+}

@@ -1,0 +1,156 @@
+//! What the rest of podfit asks about a managed Kubernetes service. Only `podfit-providers`
+//! names one.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use podfit_engine::{Candidate, Cluster, NodeId, Scheduler};
+use podfit_model::labels::{TAINT_NOT_READY, TAINT_UNREACHABLE, TAINT_UNSCHEDULABLE};
+use podfit_model::{KubeVersion, Message, Name, Node, Objects, Pod, Taint, msg};
+
+/// What to do about a taint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TaintAdvice {
+    /// It goes away by itself, once the node has started.
+    Wait,
+    /// The node is unhealthy, leaving, or not for ordinary pods. Never tolerate it.
+    Avoid,
+    /// It reserves the node for pods that ask to be there.
+    Dedicated,
+}
+
+#[derive(Clone, Debug)]
+pub struct TaintMeaning {
+    pub advice: TaintAdvice,
+    /// A clause about the node, such as "it is still starting".
+    pub meaning: Message,
+}
+
+pub trait Provider: Debug + Send + Sync {
+    /// What its admission adds to a pod that no server has stored. Record each addition in the
+    /// pod's origin.
+    fn admit(&self, _: &mut Pod, _: &Objects) {}
+
+    /// What its controllers do to any pod that waits for a node, stored or not.
+    fn prepare(&self, _: &mut Pod, _: &Objects) {}
+
+    /// Adds its profiles, and its extensions to the others.
+    fn configure(&self, _: &mut Scheduler, _: &Objects, _: KubeVersion) {}
+
+    /// What every answer about this cluster rests on.
+    fn assumptions(&self, _: &Objects) -> Vec<Message> {
+        Vec::new()
+    }
+
+    /// What else to know about a pod, and the node that it has or would get.
+    fn notes(&self, _: &Cluster, _: &Candidate, _: Option<NodeId>) -> Vec<Message> {
+        Vec::new()
+    }
+
+    /// What a verdict on this pod rests on.
+    fn pod_assumptions(&self, _: &Cluster, _: &Candidate, _: Option<NodeId>) -> Vec<Message> {
+        Vec::new()
+    }
+
+    /// What is known of a scheduler that runs here and that podfit does not model.
+    fn foreign_scheduler(&self, _name: &str) -> Option<Message> {
+        None
+    }
+
+    fn pool(&self, _: &Node) -> Option<Name> {
+        None
+    }
+
+    /// Spot or on-demand, in the provider's spelling.
+    fn capacity_type(&self, _: &Node) -> Option<Name> {
+        None
+    }
+
+    /// The zone's name, where the standard label holds something less readable.
+    fn zone(&self, _: &Node) -> Option<Name> {
+        None
+    }
+
+    /// A node that stands for any number of machines, so its capacity is not a number.
+    fn is_virtual(&self, _: &Node) -> bool {
+        false
+    }
+
+    fn taint_meaning(&self, _: &Taint) -> Option<TaintMeaning> {
+        None
+    }
+
+    /// The name of an autoscaler that may add nodes here.
+    fn autoscaler(&self, _: &Objects) -> Option<Name> {
+        None
+    }
+
+    /// How to give a label to this node's whole pool, in the provider's terms.
+    fn label_pool(&self, _: &Node, _key: &str, _value: &str) -> Option<Message> {
+        None
+    }
+
+    /// How to add nodes to this node's pool, in the provider's terms.
+    fn grow_pool(&self, _: &Node, _nodes: usize) -> Option<Message> {
+        None
+    }
+}
+
+/// The providers that are in play, often none, answering as one.
+#[derive(Clone, Debug, Default)]
+pub struct Providers(pub Vec<Arc<dyn Provider>>);
+
+impl Providers {
+    pub fn iter(&self) -> impl Iterator<Item = &dyn Provider> {
+        self.0.iter().map(|provider| &**provider)
+    }
+
+    /// The first answer that any of them has.
+    pub fn ask<T>(&self, question: impl FnMut(&dyn Provider) -> Option<T>) -> Option<T> {
+        self.iter().find_map(question)
+    }
+
+    pub fn pool(&self, node: &Node) -> Option<Name> {
+        self.ask(|provider| provider.pool(node))
+    }
+
+    pub fn capacity_type(&self, node: &Node) -> Option<Name> {
+        self.ask(|provider| provider.capacity_type(node))
+    }
+
+    pub fn zone(&self, node: &Node) -> Option<Name> {
+        self.ask(|provider| provider.zone(node)).or_else(|| node.zone().cloned())
+    }
+
+    pub fn is_virtual(&self, node: &Node) -> bool {
+        self.iter().any(|provider| provider.is_virtual(node))
+    }
+
+    /// None for a taint that the cluster's owners made up.
+    pub fn taint_meaning(&self, taint: &Taint) -> Option<TaintMeaning> {
+        self.ask(|provider| provider.taint_meaning(taint)).or_else(|| upstream_taint(taint))
+    }
+}
+
+fn upstream_taint(taint: &Taint) -> Option<TaintMeaning> {
+    let (advice, meaning) = match taint.key.as_str() {
+        TAINT_NOT_READY => (TaintAdvice::Wait, msg!("taint-not-ready")),
+        "node.cloudprovider.kubernetes.io/uninitialized"
+        | "node.kubernetes.io/network-unavailable"
+        | "node.cilium.io/agent-not-ready" => (TaintAdvice::Wait, msg!("taint-starting")),
+        TAINT_UNREACHABLE | "node.kubernetes.io/out-of-service" | "node.cloudprovider.kubernetes.io/shutdown" => {
+            (TaintAdvice::Avoid, msg!("taint-unreachable"))
+        }
+        TAINT_UNSCHEDULABLE => (TaintAdvice::Avoid, msg!("taint-cordoned")),
+        "node.kubernetes.io/memory-pressure"
+        | "node.kubernetes.io/disk-pressure"
+        | "node.kubernetes.io/pid-pressure" => (TaintAdvice::Avoid, msg!("taint-pressure")),
+        "node-role.kubernetes.io/control-plane"
+        | "node-role.kubernetes.io/controlplane"
+        | "node-role.kubernetes.io/master"
+        | "node-role.kubernetes.io/etcd" => (TaintAdvice::Avoid, msg!("taint-control-plane")),
+        "CriticalAddonsOnly" => (TaintAdvice::Avoid, msg!("taint-system-only")),
+        _ => return None,
+    };
+    Some(TaintMeaning { advice, meaning })
+}
