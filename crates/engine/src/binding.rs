@@ -57,13 +57,14 @@ impl Cluster {
     /// Puts the pod on a node that passed the filters, reserves its claims, and ends its nomination.
     pub fn bind(&mut self, candidate: &Candidate, node: NodeId) -> Binding {
         let mut reservations = volumes::reserve(self, &candidate.pod, node);
-        reservations.extend(
-            devices::reserve(self, candidate, node).into_iter().map(|allocated| Reservation::Devices { allocated }),
-        );
         let replaced = reservations
             .iter()
             .filter_map(|reservation| self.put_object(reservation.written(self.node(node).name())))
             .collect();
+        // The pod itself holds its devices, so that they come free when it goes.
+        reservations.extend(
+            devices::reserve(self, candidate, node).into_iter().map(|allocated| Reservation::Devices { allocated }),
+        );
         let nominated = self.nominate(&candidate.pod, None);
         Binding { pod: self.add_pod(candidate.pod.clone(), node), reservations, replaced, nominated }
     }

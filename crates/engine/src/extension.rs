@@ -35,6 +35,11 @@ pub trait Extension: Debug + Send + Sync {
         Vec::new()
     }
 
+    /// Nodes that take the pod only if no other does, with the rule that keeps it off them until then.
+    fn last_resort(&self, _: &Cluster, _: &Candidate) -> Option<(ExtensionRule, NodeSet)> {
+        None
+    }
+
     /// Points, with the weight applied and never negative. Nodes that are left out get none.
     fn score(&self, _: &Cluster, _: &Candidate, _feasible: &NodeSet) -> Vec<(NodeId, i64)> {
         Vec::new()

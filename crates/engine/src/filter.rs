@@ -70,6 +70,11 @@ impl<'a> Sieve<'a> {
     pub fn reject_all(&mut self, rule: Rule) {
         self.reject(self.scope.clone(), || rule);
     }
+
+    /// The nodes that nothing has rejected so far.
+    pub fn survivors(&self) -> NodeSet {
+        self.rejections.iter().fold(self.scope.clone(), |left, rejection| left - &rejection.nodes)
+    }
 }
 
 impl Cluster {
@@ -128,8 +133,12 @@ impl Cluster {
         {
             sieve.reject(nodes, || Rule::Extension(Arc::new(rule)));
         }
-        let feasible = sieve.rejections.iter().fold(scope.clone(), |left, rejection| left - &rejection.nodes);
-        Filtering { rejections: sieve.rejections, feasible }
+        for (rule, nodes) in candidate.profile.extensions.iter().filter_map(|each| each.last_resort(self, candidate)) {
+            if !sieve.survivors().is_subset(&nodes) {
+                sieve.reject(nodes, || Rule::Extension(Arc::new(rule)));
+            }
+        }
+        Filtering { feasible: sieve.survivors(), rejections: sieve.rejections }
     }
 }
 

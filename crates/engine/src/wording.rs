@@ -179,7 +179,7 @@ fn post_filter(
         return "not found".to_owned();
     }
     let deallocation = (devices_run && has(Behaviour::SaysDeallocation))
-        .then(|| devices::deallocation_clause(cluster, candidate).to_owned());
+        .then(|| devices::deallocation_clause(cluster, candidate, diagnosis).to_owned());
     let outcome =
         || preemption.ineligible.map_or_else(|| availability(cluster, &counted(&preemption.refusals)), str::to_owned);
     let preempting =

@@ -18,6 +18,7 @@ use podfit_model::{Kind, KubeVersion, Name, Node, Object, Objects, Pod, Resource
 pub use self::residents::{PodId, Resident};
 pub use self::terms::{Role, Term};
 use crate::NodeId;
+use crate::plugins::devices;
 use crate::plugins::node_ports::host_ports;
 use crate::requests::Demand;
 
@@ -29,6 +30,7 @@ pub struct Cluster {
     pub(crate) ledger: ledger::Ledger,
     pub(crate) residents: residents::Residents,
     pub(crate) catalog: catalog::Catalog,
+    pub(crate) devices: devices::Holdings,
     /// Pods that preemption has promised a node, by namespace and name.
     pub(crate) nominees: BTreeMap<(Name, Name), (Arc<Pod>, NodeId)>,
     /// The input leaves out claims or volumes, so one that is missing is taken to suit every node.
@@ -44,6 +46,7 @@ impl Cluster {
             ledger: Default::default(),
             residents: Default::default(),
             catalog: catalog::Catalog::new(objects),
+            devices: Default::default(),
             nominees: BTreeMap::new(),
             storage_is_partial: false,
         };
@@ -80,17 +83,20 @@ impl Cluster {
     pub fn add_pod(&mut self, pod: Arc<Pod>, node: NodeId) -> PodId {
         let entries = self.ledger.entries(&Demand::resident(&pod, self.version));
         let ports = host_ports(&pod.spec, self.version).collect();
-        self.restore_pod(Resident { terminating: pod.metadata.is_terminating(), pod, node, entries, ports })
+        let terminating = pod.metadata.is_terminating();
+        self.restore_pod(Resident { terminating, pod, node, entries, ports, devices: Default::default() })
     }
 
     pub fn remove_pod(&mut self, pod: PodId) -> Resident {
         let resident = self.residents.remove(pod);
         self.ledger.post(resident.node, &resident.entries, -1);
+        self.devices.release(&resident);
         resident
     }
 
     /// Puts back a pod that this cluster, or a clone of it, gave up. Its `node` may be changed.
-    pub fn restore_pod(&mut self, resident: Resident) -> PodId {
+    pub fn restore_pod(&mut self, mut resident: Resident) -> PodId {
+        devices::take(self, &mut resident);
         self.ledger.post(resident.node, &resident.entries, 1);
         self.residents.insert(resident)
     }
@@ -126,10 +132,12 @@ impl Cluster {
 
     /// Adds or replaces an object other than a node or a pod, and returns the replaced one.
     pub fn put_object(&mut self, object: Object) -> Option<Object> {
+        self.devices.note_change(object.kind());
         self.catalog.edit(object.kind()).insert(object)
     }
 
     pub fn remove_object(&mut self, kind: Kind, namespace: &str, name: &str) -> Option<Object> {
+        self.devices.note_removal(kind, namespace, name);
         self.catalog.edit(kind).remove(kind, namespace, name)
     }
 }

@@ -27,6 +27,7 @@ pub struct Resident {
     pub terminating: bool,
     pub(super) entries: Box<[Entry]>,
     pub(crate) ports: Box<[HostPort]>,
+    pub(crate) devices: crate::devices::Tenure,
 }
 
 #[derive(Clone, Debug, Default)]

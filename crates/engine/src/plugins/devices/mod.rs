@@ -68,6 +68,26 @@ pub(super) fn backs_extended_resource(_: &Cluster, _: &str) -> bool {
 }
 
 /// The plugin's own clause in a FailedScheduling message.
-pub(crate) fn deallocation_clause(_: &Cluster, _: &Candidate) -> &'static str {
+pub(crate) fn deallocation_clause(_: &Cluster, _: &Candidate, _: &crate::diagnosis::Diagnosis) -> &'static str {
     "no new claims to deallocate"
+}
+
+/// The claims that one resident uses.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tenure;
+
+/// Who holds which device.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Holdings;
+
+impl Holdings {
+    pub fn release(&mut self, _: &crate::Resident) {}
+
+    pub fn note_change(&mut self, _: podfit_model::Kind) {}
+
+    pub fn note_removal(&mut self, _: podfit_model::Kind, _namespace: &str, _name: &str) {}
+}
+
+pub(crate) fn take(_: &mut Cluster, resident: &mut crate::Resident) {
+    resident.devices = Tenure;
 }
