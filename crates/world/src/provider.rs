@@ -1,12 +1,16 @@
 //! What the rest of podfit asks about a managed Kubernetes service. Only `podfit-providers`
 //! names one.
 
+mod lint;
+
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use podfit_engine::{Candidate, Cluster, NodeId, Scheduler};
 use podfit_model::labels::{TAINT_NOT_READY, TAINT_UNREACHABLE, TAINT_UNSCHEDULABLE};
-use podfit_model::{KubeVersion, Message, Name, Node, Objects, Pod, Taint, msg};
+use podfit_model::{ConfigMap, KubeVersion, Message, Name, Node, Objects, Pod, Taint, msg};
+
+pub use self::lint::{DemandSource, Flaw, LabelDemand, LintRule, Manifest, Severity};
 
 /// What to do about a taint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,6 +97,20 @@ pub trait Provider: Debug + Send + Sync {
     /// How to add nodes to this node's pool, in the provider's terms.
     fn grow_pool(&self, _: &Node, _nodes: usize) -> Option<Message> {
         None
+    }
+
+    /// The rules that it adds to lint. They are run even where no node shows the provider, so each
+    /// must speak only of the provider's own labels, annotations and objects.
+    fn lint_rules(&self) -> &'static [LintRule] {
+        &[]
+    }
+
+    fn lint(&self, _: Manifest<'_>) -> Vec<Flaw> {
+        Vec::new()
+    }
+
+    fn lint_config_map(&self, _: &ConfigMap) -> Vec<Flaw> {
+        Vec::new()
     }
 }
 

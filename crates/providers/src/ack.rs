@@ -1,0 +1,59 @@
+//! Alibaba Cloud Container Service for Kubernetes.
+
+use std::sync::Arc;
+
+use podfit_engine::{Candidate, Cluster, NodeId};
+use podfit_model::{Message, Name, Node, Objects, Pod, Taint, msg};
+use podfit_world::provider::{Provider, TaintMeaning};
+
+use crate::Entry;
+use crate::common::{self, ARCH, VIRTUAL_KUBELET_TAINT, avoid, dedicated, first_label, some_node_shows};
+
+pub const ENTRY: Entry = Entry::cloud(
+    "ack",
+    |objects| some_node_shows(objects, Some("-aliyun."), &["node.alibabacloud.com/", "alibabacloud.com/nodepool-id"]),
+    || Arc::new(Ack),
+);
+
+#[derive(Debug)]
+struct Ack;
+
+impl Provider for Ack {
+    fn admit(&self, pod: &mut Pod, _: &Objects) {
+        common::tolerate_arm_if_asked(pod, "ACK");
+    }
+
+    fn pod_assumptions(&self, cluster: &Cluster, candidate: &Candidate, _: Option<NodeId>) -> Vec<Message> {
+        let labels = [candidate.pod.labels(), &cluster.objects().namespace_labels(candidate.pod.namespace())];
+        let goes_to_eci = labels.iter().any(|labels| labels.value("alibabacloud.com/eci") == Some("true"));
+        goes_to_eci.then(|| msg!("ack-no-eci")).into_iter().collect()
+    }
+
+    fn pool(&self, node: &Node) -> Option<Name> {
+        first_label(node, &["node.alibabacloud.com/nodepool-id", "alibabacloud.com/nodepool-id"])
+    }
+
+    fn capacity_type(&self, node: &Node) -> Option<Name> {
+        first_label(node, &["node.alibabacloud.com/spot-strategy"])
+    }
+
+    fn is_virtual(&self, node: &Node) -> bool {
+        common::is_virtual_kubelet(node)
+    }
+
+    fn taint_meaning(&self, taint: &Taint) -> Option<TaintMeaning> {
+        match taint.key.as_str() {
+            ARCH => dedicated(msg!("provider-taint-arm")),
+            VIRTUAL_KUBELET_TAINT => avoid(msg!("provider-taint-virtual")),
+            _ => None,
+        }
+    }
+
+    fn label_pool(&self, node: &Node, key: &str, value: &str) -> Option<Message> {
+        Some(msg!("ack-label-pool", pool = self.pool(node)?, key = key, value = value))
+    }
+
+    fn grow_pool(&self, node: &Node, nodes: usize) -> Option<Message> {
+        Some(msg!("ack-grow-pool", pool = self.pool(node)?, nodes = nodes))
+    }
+}

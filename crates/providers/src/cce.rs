@@ -1,0 +1,57 @@
+//! Huawei Cloud Container Engine.
+
+use std::sync::Arc;
+
+use podfit_engine::{Candidate, Cluster, NodeId};
+use podfit_model::{Message, Name, Node, Taint, msg};
+use podfit_world::provider::{Provider, TaintMeaning};
+
+use crate::Entry;
+use crate::common::{self, VIRTUAL_KUBELET_TAINT, avoid, first_label, some_node_shows, wait};
+
+pub const ENTRY: Entry =
+    Entry::cloud("cce", |objects| some_node_shows(objects, Some("-CCE"), &["cce.cloud.com/"]), || Arc::new(Cce));
+
+#[derive(Debug)]
+struct Cce;
+
+impl Provider for Cce {
+    fn notes(&self, cluster: &Cluster, candidate: &Candidate, node: Option<NodeId>) -> Vec<Message> {
+        common::pod_limit_note(cluster, candidate, node, msg!("cce-pod-limit"))
+    }
+
+    fn pod_assumptions(&self, _: &Cluster, candidate: &Candidate, _: Option<NodeId>) -> Vec<Message> {
+        let bursts = candidate.pod.labels().value("virtual-kubelet.io/burst-to-cci").is_some_and(|mode| mode != "off");
+        bursts.then(|| msg!("cce-no-bursting")).into_iter().collect()
+    }
+
+    fn foreign_scheduler(&self, name: &str) -> Option<Message> {
+        (name == "volcano").then(|| msg!("cce-volcano"))
+    }
+
+    fn pool(&self, node: &Node) -> Option<Name> {
+        first_label(node, &["cce.cloud.com/cce-nodepool"])
+    }
+
+    fn is_virtual(&self, node: &Node) -> bool {
+        common::is_virtual_kubelet(node)
+    }
+
+    fn taint_meaning(&self, taint: &Taint) -> Option<TaintMeaning> {
+        match taint.key.as_str() {
+            "node.kubernetes.io/route-unreachable" => wait(msg!("provider-taint-network")),
+            "node.kubernetes.io/upgrade" => wait(msg!("cce-taint-upgrade")),
+            "node.cloudprovider.kubernetes.io/cni-problem" => avoid(msg!("cce-taint-cni")),
+            VIRTUAL_KUBELET_TAINT => avoid(msg!("provider-taint-virtual")),
+            _ => None,
+        }
+    }
+
+    fn label_pool(&self, node: &Node, key: &str, value: &str) -> Option<Message> {
+        Some(msg!("cce-label-pool", pool = self.pool(node)?, key = key, value = value))
+    }
+
+    fn grow_pool(&self, node: &Node, nodes: usize) -> Option<Message> {
+        Some(msg!("cce-grow-pool", pool = self.pool(node)?, nodes = nodes))
+    }
+}

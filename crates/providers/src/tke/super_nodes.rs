@@ -1,0 +1,177 @@
+//! How TKE's scheduler treats super nodes, each of which stands for a subnet's worth of machines.
+
+use itertools::Itertools;
+use podfit_engine::{Candidate, Cluster, Extension, ExtensionRule, NodeId, NodeSet, Plugin, Rule};
+use podfit_model::labels::{CPU, EPHEMERAL_STORAGE, HOSTNAME, INSTANCE_TYPE, MEMORY, PODS};
+use podfit_model::{Effect, LabelSelector, Message, Node, Objects, Pod, Requirement, Resources, Taint, msg};
+
+use super::annotations::{self, GPU_TYPE, LOCAL_REPLICAS, OVERFLOW, ZONE_ID};
+use super::size::{LARGEST, Size};
+use super::stock::{self, Wish};
+use super::{DIRECT_ENI, ENI_IP, native};
+use crate::common::asks_for;
+
+pub const EKLET: &str = "eklet";
+pub const TAINT: &str = "eks.tke.cloud.tencent.com/eklet";
+const FREE_ADDRESSES: &str = "eks.tke.cloud.tencent.com/available-ip-count";
+const GPU: &str = "nvidia.com/gpu";
+const UNCOUNTED: [&str; 7] = [CPU, MEMORY, EPHEMERAL_STORAGE, PODS, GPU, ENI_IP, DIRECT_ENI];
+const STOCK_PLUGIN: &str = "ComputeResource";
+
+type Rejections = Vec<(ExtensionRule, NodeSet)>;
+
+pub fn is_super(node: &Node) -> bool {
+    node.labels().value(INSTANCE_TYPE) == Some(EKLET)
+}
+
+pub fn all(cluster: &Cluster) -> NodeSet {
+    cluster.nodes_matching(&Requirement::is_in(INSTANCE_TYPE, [EKLET]))
+}
+
+pub fn are_asked_for(pod: &Pod) -> bool {
+    asks_for(pod, INSTANCE_TYPE, EKLET)
+}
+
+/// A pod that brings its own toleration is neither held back nor checked.
+pub fn are_tolerated(pod: &Pod) -> bool {
+    Taint::new(TAINT, Effect::NoSchedule).is_tolerated_by(&pod.spec.tolerations)
+}
+
+/// The pod's switch wins over the cluster's, and both are on unless set.
+pub fn overflows(objects: &Objects, pod: &Pod) -> bool {
+    pod.metadata.annotations.value(OVERFLOW).or_else(|| annotations::setting(objects, OVERFLOW)) != Some("false")
+}
+
+/// Why the pod cannot run on any super node.
+pub fn refusal(objects: &Objects, pod: &Pod, requests: &Resources) -> Option<Message> {
+    let has_gpu_type = annotations::value(objects, pod, GPU_TYPE).is_some();
+    if native::is_daemon(pod) {
+        Some(msg!("tke-refuses-daemon"))
+    } else if !requests.amount(GPU).is_zero() && !has_gpu_type {
+        Some(msg!("tke-refuses-gpu", annotation = GPU_TYPE))
+    } else if !has_gpu_type && Size::needed(objects, pod, requests).is_too_large() {
+        Some(msg!("tke-refuses-size", cpu = LARGEST.cpu, memory = LARGEST.memory))
+    } else {
+        None
+    }
+}
+
+/// Whether TKE gives the pod the toleration once it is Pending.
+fn is_let_in(cluster: &Cluster, candidate: &Candidate) -> bool {
+    let (objects, pod) = (cluster.objects(), &*candidate.pod);
+    !are_tolerated(pod)
+        && (overflows(objects, pod) || are_asked_for(pod))
+        && refusal(objects, pod, &candidate.requests).is_none()
+}
+
+fn rule(plugin: &'static str, reason: impl Into<String>, title: Message, detail: Message) -> ExtensionRule {
+    ExtensionRule { plugin, reason: reason.into(), title, detail, location: None, resolvable: false }
+}
+
+fn refused(cluster: &Cluster, candidate: &Candidate, supers: &NodeSet) -> Option<(ExtensionRule, NodeSet)> {
+    let pod = &candidate.pod;
+    let is_checked = !are_tolerated(pod) || native::is_daemon(pod);
+    let why = refusal(cluster.objects(), pod, &candidate.requests).filter(|_| is_checked)?;
+    let detail = msg!("tke-refused-detail", why = why);
+    Some((rule("SuperNode", "super node(s) didn't support the pod", msg!("tke-refused-title"), detail), supers.clone()))
+}
+
+fn out_of_stock(cluster: &Cluster, pod: &Pod, supers: &NodeSet) -> Rejections {
+    let wish = Wish::of(cluster.objects(), pod);
+    let lacking =
+        supers.filter(|node| stock::is_published(cluster.node(node)) && wish.rank(cluster.node(node)).is_none());
+    let zone = |node: &NodeId| {
+        let node = cluster.node(*node);
+        node.metadata.annotations.get(ZONE_ID).or(node.zone()).cloned().unwrap_or_default()
+    };
+    let by_zone = lacking.iter().into_group_map_by(zone).into_iter().sorted();
+    let rejection = |(zone, nodes): (_, Vec<NodeId>)| {
+        let reason = format!("insufficient resources for {} in the {zone}", wish.text());
+        let (title, detail) =
+            (msg!("tke-stock-title", types = wish.text()), msg!("tke-stock-detail", types = wish.text()));
+        let location = wish.written.and_then(|(key, _)| annotations::locate(pod, key));
+        (ExtensionRule { location, ..rule(STOCK_PLUGIN, reason, title, detail) }, nodes.into_iter().collect())
+    };
+    by_zone.map(rejection).collect()
+}
+
+/// The label already allows for the pods that the server has seen there.
+fn out_of_addresses(cluster: &Cluster, supers: &NodeSet) -> (ExtensionRule, NodeSet) {
+    let is_full = |node: NodeId| {
+        let free = cluster.node(node).labels().value(FREE_ADDRESSES).and_then(|count| count.parse::<usize>().ok());
+        let pods = cluster.pods_on(node);
+        let new = || pods.iter().filter(|pod| !cluster.resident(**pod).pod.metadata.is_stored()).count();
+        free.is_some_and(|free| pods.len() >= free && new() >= free)
+    };
+    let rule =
+        rule("FitIPResource", "Insufficient ip resource", msg!("tke-addresses-title"), msg!("tke-addresses-detail"));
+    (ExtensionRule { resolvable: true, ..rule }, supers.filter(is_full))
+}
+
+/// A pod that turns overflow on itself leaves the real nodes once enough of its siblings run on them.
+fn beyond_local_replicas(cluster: &Cluster, pod: &Pod, supers: &NodeSet) -> Option<(ExtensionRule, NodeSet)> {
+    let own = &pod.metadata.annotations;
+    own.value(OVERFLOW).filter(|switch| *switch == "true")?;
+    let most: usize = own.value(LOCAL_REPLICAS).and_then(|count| count.parse().ok()).unwrap_or(0);
+    let selector = LabelSelector::from(pod.labels().clone());
+    let local = cluster.pods_matching(&selector).map(|other| cluster.resident(other)).filter(|other| {
+        !supers.contains(other.node)
+            && other.pod.namespace() == pod.namespace()
+            && other.pod.metadata.controller() == pod.metadata.controller()
+    });
+    (local.take(most).count() == most).then(|| {
+        let (title, detail) = (msg!("tke-local-title", most = most), msg!("tke-local-detail", most = most));
+        let rule = rule("LocalReplicas", "node(s) didn't match local replicas", title, detail);
+        let location = annotations::locate(pod, LOCAL_REPLICAS).or_else(|| annotations::locate(pod, OVERFLOW));
+        (ExtensionRule { location, resolvable: most > 0, ..rule }, cluster.all_nodes() - supers)
+    })
+}
+
+#[derive(Debug)]
+pub struct SuperNodes;
+
+impl Extension for SuperNodes {
+    fn name(&self) -> &'static str {
+        STOCK_PLUGIN
+    }
+
+    fn exempt(&self, cluster: &Cluster, candidate: &Candidate, rule: &Rule) -> NodeSet {
+        let is_waived = match rule {
+            Rule::Taint(taint) => taint.key == TAINT && is_let_in(cluster, candidate),
+            Rule::Resource(name) => UNCOUNTED.contains(&name.as_str()),
+            Rule::PodAntiAffinity(term) | Rule::Repelled(term) => term.spec().topology_key == HOSTNAME,
+            _ => false,
+        };
+        if is_waived { all(cluster) } else { NodeSet::default() }
+    }
+
+    fn reject(&self, cluster: &Cluster, candidate: &Candidate) -> Rejections {
+        let supers = all(cluster);
+        let mut rejections = out_of_stock(cluster, &candidate.pod, &supers);
+        rejections.extend(beyond_local_replicas(cluster, &candidate.pod, &supers));
+        rejections.push(out_of_addresses(cluster, &supers));
+        rejections.extend(refused(cluster, candidate, &supers));
+        rejections
+    }
+
+    /// The toleration comes only after the pod has failed everywhere else. Prepaid super nodes have no taint.
+    fn last_resort(&self, cluster: &Cluster, candidate: &Candidate) -> Option<(ExtensionRule, NodeSet)> {
+        is_let_in(cluster, candidate).then(|| {
+            let (title, detail) = (msg!("tke-overflow-title"), msg!("tke-overflow-detail"));
+            let rule = rule(Plugin::TaintToleration.name(), "node(s) had untolerated taint(s)", title, detail);
+            (
+                ExtensionRule { resolvable: true, ..rule },
+                all(cluster).filter(|node| cluster.node(node).has_taint(TAINT)),
+            )
+        })
+    }
+
+    fn score(&self, cluster: &Cluster, candidate: &Candidate, feasible: &NodeSet) -> Vec<(NodeId, i64)> {
+        let wish = Wish::of(cluster.objects(), &candidate.pod);
+        if wish.types.len() < 2 {
+            return Vec::new();
+        }
+        let points = |node| Some((node, (wish.types.len() - wish.rank(cluster.node(node))?) as i64));
+        (all(cluster) & feasible).iter().filter_map(points).collect()
+    }
+}
