@@ -1,80 +1,146 @@
 //! Gathers the objects of several inputs, and lays them over a cluster.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use podfit_model::{Intake, Location, Object, Problem};
+use podfit_model::{Intake, Location, Name, Object, Problem, msg};
+use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
-use crate::{decode, json, source, yaml};
+use crate::decode::Decoder;
+use crate::documents::Haul;
+use crate::file;
+use crate::limits::{MOST_OBJECTS, too_many_objects};
+use crate::paste::Pasted;
+use crate::source::{Source, unreadable};
 
 pub const DEFAULT_NAMESPACE: &str = "default";
 
 #[derive(Default)]
 pub struct Reader {
-    objects: Vec<Object>,
+    decoder: Decoder,
     files: Vec<Arc<str>>,
+    haul: Haul,
+    pasted: Pasted,
 }
 
 impl Reader {
+    /// `replicas` is how many pods a pasted fragment stands for.
+    pub fn new(decoder: Decoder, replicas: Option<u32>) -> Self {
+        Self { decoder, pasted: Pasted::with_replicas(replicas), ..Self::default() }
+    }
+
     /// A file, a folder, or `-` for standard input.
     pub fn add_path(&mut self, path: &Path) -> Result<(), Problem> {
-        let start = source::start_of(path);
-        self.files.push(start.file.clone());
-        if !path.is_dir() {
-            return self.read(source::open(path)?, start);
-        }
-        for entry in WalkDir::new(path).sort_by_file_name() {
-            let path = entry.map_err(|error| source::unreadable(&start.file, &error))?.into_path();
-            if path.extension().is_some_and(|ending| ["json", "yaml", "yml"].iter().any(|known| ending == *known)) {
-                self.read(source::open(&path)?, source::start_of(&path))?;
-            }
-        }
-        Ok(())
+        if path != "-" && path.is_dir() { self.add_folder(path) } else { self.add_source(Source::open(path)?) }
     }
 
     pub fn add_bytes(&mut self, name: &str, bytes: impl Read + Send) -> Result<(), Problem> {
-        self.files.push(name.into());
-        self.read(bytes, Location { file: name.into(), line: 1 })
+        self.add_source(Source::new(name.into(), bytes)?)
     }
 
-    fn read(&mut self, bytes: impl Read, start: Location) -> Result<(), Problem> {
-        let text = source::read_all(bytes, &start)?;
-        let documents = if serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok() {
-            vec![json::Text { json: text, start }]
-        } else {
-            yaml::to_json(&text, &start)?
-        };
-        documents.into_iter().try_for_each(|document| decode::document(document, "", &mut self.objects))
+    fn add_source(&mut self, source: Source<'_>) -> Result<(), Problem> {
+        let start = source.place(1);
+        self.files.push(start.file.clone());
+        let haul = file::read(source, &self.decoder, &mut self.pasted)?;
+        self.keep(haul, start)
     }
 
-    /// Files that hold a Node are the whole cluster.
-    pub fn holds_nodes(&self) -> bool {
-        self.objects.iter().any(|object| matches!(object, Object::Node(_)))
+    fn add_folder(&mut self, folder: &Path) -> Result<(), Problem> {
+        let name = Source::name_of(folder);
+        let is_visible =
+            |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+        let (mut used, mut skipped) = (0, 0_usize);
+        for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible) {
+            let path = entry.map_err(|error| unreadable(&name, &error))?.into_path();
+            if !path.is_file() {
+                continue;
+            }
+            let file = Source::name_of(&path);
+            let is_data = file::is_named_as_data(&file);
+            match if is_data { file::read_if_related(Source::open(&path)?, &self.decoder)? } else { None } {
+                Some(haul) => {
+                    used += 1;
+                    self.keep(haul, Location { file, line: 1 })?;
+                }
+                None => skipped += 1,
+            }
+        }
+        if used == 0 {
+            return Err(msg!("input-folder-empty", folder = &*name).into());
+        }
+        self.haul
+            .assumptions
+            .extend((skipped > 0).then(|| msg!("input-files-skipped", count = skipped, folder = &*name)));
+        self.files.push(name);
+        Ok(())
+    }
+
+    fn keep(&mut self, mut haul: Haul, start: Location) -> Result<(), Problem> {
+        if !haul.stamps.is_empty() {
+            // A snapshot holds only a part of each template.
+            haul.objects
+                .iter_mut()
+                .filter_map(Object::workload_mut)
+                .for_each(|workload| workload.template_source = None);
+        }
+        self.haul.append(haul);
+        if self.haul.objects.len() > MOST_OBJECTS { Err(too_many_objects(start)) } else { Ok(()) }
+    }
+
+    /// Whether a server has anything to add. Files that hold a Node are the whole cluster, and a
+    /// message alone may be from any cluster.
+    pub fn needs_cluster(&self) -> bool {
+        let holds_nodes =
+            self.pasted.holds_nodes() || self.haul.objects.iter().any(|object| matches!(object, Object::Node(_)));
+        !holds_nodes && !(self.haul.objects.is_empty() && self.pasted.is_only_messages())
+    }
+
+    /// The namespaces that the objects name.
+    pub fn namespaces(&self) -> BTreeSet<Name> {
+        self.haul
+            .objects
+            .iter()
+            .map(|object| &object.metadata().namespace)
+            .filter(|name| !name.is_empty())
+            .cloned()
+            .collect()
     }
 
     /// Lays what was read over `base`. Objects that name no namespace take `namespace`.
-    pub fn finish(self, mut base: Intake, namespace: &str) -> Intake {
+    pub fn finish(self, mut base: Intake, namespace: &str) -> Result<Intake, Problem> {
         base.files.extend(self.files);
-        for (index, mut object) in self.objects.into_iter().enumerate() {
-            let is_namespaced = object.kind().is_namespaced();
-            let metadata = object.metadata_mut();
-            if !is_namespaced || metadata.namespace.is_empty() {
-                metadata.namespace = if is_namespaced { namespace } else { "" }.into();
-            }
-            if metadata.name.is_empty() {
-                metadata.name = format!("{}{index:05}", metadata.generate_name).into();
-            }
+        let mut replaced = FxHashSet::default();
+        for mut object in self.haul.objects {
+            identify(&mut object, namespace, &base);
             if let Some(earlier) = base.objects.insert(object).as_ref().and_then(Object::workload)
-                && !base
-                    .replaced
-                    .iter()
-                    .any(|first| first.kind == earlier.kind && first.metadata.key() == earlier.metadata.key())
+                && replaced.insert((earlier.kind, earlier.metadata.key()))
             {
                 base.replaced.push(earlier.clone());
             }
         }
-        base
+        self.haul.stamps.into_iter().for_each(|stamp| stamp.apply(&mut base));
+        base.assumptions.extend(self.haul.assumptions);
+        self.pasted.complete(&mut base, namespace, &self.decoder)?;
+        let mut said = FxHashSet::default();
+        base.assumptions.retain(|assumption| said.insert(assumption.clone()));
+        Ok(base)
+    }
+}
+
+/// Gives an object the namespace and the name that a server would.
+fn identify(object: &mut Object, namespace: &str, others: &Intake) {
+    let kind = object.kind();
+    if kind.is_namespaced() == object.metadata().namespace.is_empty() {
+        object.metadata_mut().namespace = if kind.is_namespaced() { namespace } else { "" }.into();
+    }
+    if object.metadata().name.is_empty() {
+        let metadata = object.metadata_mut();
+        let names =
+            (others.objects.of_kind(kind).len()..).map(|number| format!("{}{number:05}", metadata.generate_name));
+        let mut free = names.filter(|name| others.objects.get(kind, &metadata.namespace, name).is_none());
+        metadata.name = free.next().unwrap_or_default().into();
     }
 }

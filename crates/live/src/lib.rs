@@ -1,1 +1,10 @@
-//! Reading a cluster from its API server.
+//! Reads a cluster from its API server. Nothing here writes to one.
+
+mod cluster;
+mod connect;
+mod list;
+mod request;
+
+pub use cluster::{Wanted, read};
+pub use connect::{Access, Server};
+pub use list::{ListError, Listing, Scope};

@@ -10,9 +10,8 @@ use rustc_hash::FxHashMap;
 use super::scalar;
 use super::tree::{Content, Node, drop_repeated_keys};
 use crate::json;
+use crate::limits::{ALIAS_ALLOWANCE, MIB, MOST_ALIAS_BYTES, MOST_DEPTH, too_deep};
 
-const MOST_DEPTH: usize = 100;
-const MOST_ALIAS_BYTES: usize = 64 << 20;
 /// What one node costs beyond its text.
 const NODE_BYTES: usize = 16;
 
@@ -20,6 +19,7 @@ const NODE_BYTES: usize = 16;
 #[derive(Default)]
 pub struct Anchors {
     named: FxHashMap<String, Anchored>,
+    read_bytes: usize,
     copied_bytes: usize,
 }
 
@@ -29,22 +29,25 @@ struct Anchored {
     height: usize,
 }
 
-pub fn documents(yaml: &str, start: &Location, anchors: &mut Anchors) -> Result<Vec<json::Text>, Problem> {
-    let options =
-        granit_parser::options! { emit_comments: false, emit_anchor_events: true, emit_unresolved_aliases: true };
-    let events = Parser::new_from_str_with_options(yaml, options);
-    let mut builder = Builder { yaml, events, start, anchors, bytes: 0, deepest: 0 };
-    let mut documents = Vec::new();
-    loop {
-        match builder.next()? {
-            (Event::StreamEnd { .. }, _) => return Ok(documents),
-            (event, span) if event.is_node() => {
-                let node = builder.node(event, span, 0)?;
-                if !node.is_null() {
-                    documents.push(json::Text { json: node.to_json(), start: builder.place(node.line) });
+impl Anchors {
+    pub fn to_json(&mut self, yaml: &str, start: &Location) -> Result<Vec<json::Text>, Problem> {
+        self.read_bytes += yaml.len();
+        let options =
+            granit_parser::options! { emit_comments: false, emit_anchor_events: true, emit_unresolved_aliases: true };
+        let events = Parser::new_from_str_with_options(yaml, options);
+        let mut builder = Builder { yaml, events, start, anchors: self, bytes: 0, deepest: 0 };
+        let mut documents = Vec::new();
+        loop {
+            match builder.next()? {
+                (Event::StreamEnd { .. }, _) => return Ok(documents),
+                (event, span) if event.is_node() => {
+                    let node = builder.node(event, span, 0)?;
+                    if !node.is_null() {
+                        documents.push(json::Text { json: node.to_json(), start: builder.place(node.line) });
+                    }
                 }
+                _ => {}
             }
-            _ => {}
         }
     }
 }
@@ -115,13 +118,13 @@ impl<'a> Builder<'a, '_> {
 
     fn reach(&mut self, depth: usize, line: u32) -> Result<(), Problem> {
         self.deepest = self.deepest.max(depth);
-        if depth > MOST_DEPTH { Err(self.problem(line, msg!("input-too-deep", most = MOST_DEPTH))) } else { Ok(()) }
+        if depth > MOST_DEPTH { Err(too_deep(self.place(line))) } else { Ok(()) }
     }
 
     fn copy(&mut self, bytes: usize, line: u32) -> Result<(), Problem> {
         self.anchors.copied_bytes += bytes;
-        if self.anchors.copied_bytes > MOST_ALIAS_BYTES {
-            return Err(self.problem(line, msg!("input-alias-limit", most = MOST_ALIAS_BYTES >> 20)));
+        if self.anchors.copied_bytes > MOST_ALIAS_BYTES + ALIAS_ALLOWANCE * self.anchors.read_bytes {
+            return Err(self.problem(line, msg!("input-alias-limit", most = MOST_ALIAS_BYTES / MIB)));
         }
         Ok(())
     }

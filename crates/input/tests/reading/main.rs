@@ -1,17 +1,51 @@
 #![allow(clippy::unwrap_used)]
 
-#[test]
-fn fields_know_their_lines() {
-    let yaml = "# web\nkind: Pod\nmetadata: &m {name: a}\nspec:\n  containers:\n  - name: c\n    image: i\n  nodeSelector:\n    a/b: c\n---\n---\nkind: Node\nmetadata: *m\nspec:\n";
-    let intake = podfit_input::read_text("web.yaml", yaml).unwrap();
-    let origin = &intake.objects.pods.get("default", "a").unwrap().metadata.origin;
-    let lines = ["", "/spec/nodeSelector", "/spec/nodeSelector/a~1b", "/spec/containers/0/resources"];
-    assert_eq!(lines.map(|pointer| origin.locate(pointer).unwrap().line), [2, 8, 9, 6]);
-    assert!(intake.objects.nodes.named("a").is_some());
+mod dumps;
+mod fuzz;
+mod limits;
+mod messages;
+mod pastes;
+mod snapshots;
+mod validation;
+mod yaml;
+
+use podfit_model::Intake;
+use podfit_words::Language;
+
+const NODE: &str = "apiVersion: v1\nkind: Node\nmetadata: {name: n1}\nstatus: {allocatable: {cpu: 4}}\n";
+
+#[track_caller]
+fn read(text: &str) -> Intake {
+    read_bytes(text.as_bytes()).unwrap()
 }
 
-#[test]
-fn every_example_loads() {
-    let intake = podfit_input::read_files([concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples")]).unwrap();
-    assert!(intake.objects.nodes.len() > 100);
+fn read_bytes(bytes: impl std::io::Read + Send) -> Result<Intake, String> {
+    let mut reader = podfit_input::Reader::default();
+    let read = reader.add_bytes("in", bytes).and_then(|()| reader.finish(Intake::default(), "default"));
+    read.map_err(|problem| Language::English.explain(&problem))
+}
+
+/// `file:line: cause`.
+#[track_caller]
+fn refusal(text: &str) -> String {
+    read_bytes(text.as_bytes()).map(|intake| names(&intake)).unwrap_err()
+}
+
+fn names(intake: &Intake) -> Vec<String> {
+    intake.objects.iter().map(|object| format!("{} {}", object.kind(), object.metadata().full_name())).collect()
+}
+
+fn assumptions(intake: &Intake) -> String {
+    intake.assumptions.iter().map(|assumption| Language::English.say(assumption)).collect::<Vec<_>>().join("\n")
+}
+
+fn fixture(name: &str) -> String {
+    std::fs::read_to_string(podfit_testkit::fixture(name)).unwrap()
+}
+
+/// A pod whose spec starts on line 5.
+fn pod_with(spec: &str) -> String {
+    let spec: String = spec.lines().map(|line| format!("  {line}\n")).collect();
+    let containers = if spec.contains("containers:") { "" } else { "  containers: [{name: main, image: web}]\n" };
+    format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: web}}\nspec:\n{spec}{containers}")
 }

@@ -1,15 +1,20 @@
 //! The flags that say where the cluster and the manifests come from.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use podfit_input::{DEFAULT_NAMESPACE, Reader};
-use podfit_model::{Intake, Problem};
+use podfit_input::{DEFAULT_NAMESPACE, Decoder, Reader};
+use podfit_live::{Access, Wanted};
+use podfit_model::{Intake, MOST_REPLICAS, Problem, msg};
 use podfit_words::Language;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
-    /// Objects as JSON or YAML, or pasted kubectl output: a file, a folder, or - for stdin. Repeatable
+    /// JSON, YAML or pasted kubectl output; - is stdin
+    ///
+    /// A file, a folder, or - for standard input. Repeat it for more. Files that hold a Node are the whole cluster;
+    /// others are laid over the live cluster.
     #[arg(short = 'f', long = "filename", value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Never contact a server
@@ -21,29 +26,88 @@ pub struct InputArgs {
     /// The kubeconfig context to use
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
-    /// The namespace of targets, and of objects that name none
-    #[arg(short, long, value_name = "NAME")]
+    /// Namespace of targets, and of objects without one
+    #[arg(short, long, value_name = "NAME", value_parser = namespace)]
     pub namespace: Option<String>,
+    /// How many pods a pasted fragment stands for [default: 1]
+    #[arg(long, value_name = "N", hide_short_help = true, value_parser = clap::value_parser!(u32).range(..=MOST_REPLICAS as i64))]
+    replicas: Option<u32>,
+    /// How long to wait for each answer of the server, such as 30s or 2m
+    #[arg(long, value_name = "TIME", hide_short_help = true, default_value = "60s", value_parser = duration)]
+    request_timeout: Duration,
+    /// How many objects to ask the server for at a time; 0 for all
+    #[arg(long, value_name = "N", hide_short_help = true, default_value_t = Access::default().chunk_size)]
+    chunk_size: u32,
 }
 
 impl InputArgs {
-    /// The files, laid over the live cluster unless they hold a Node.
+    /// The files, laid over the live cluster unless they hold a Node. There must be nodes.
     pub fn read(&self, language: Language) -> Result<Intake, Problem> {
-        self.read_live_if(true, language)
+        with_nodes(self.read_live_if(true, language)?)
     }
 
-    /// Like [`Self::read`], but contacts a server only if `live`.
-    pub fn read_live_if(&self, _live: bool, _language: Language) -> Result<Intake, Problem> {
-        let mut reader = Reader::default();
+    /// Like [`Self::read`], but FailedScheduling messages may stand in for the nodes.
+    pub fn read_with_failures(&self, language: Language) -> Result<Intake, Problem> {
+        let intake = self.read_live_if(true, language)?;
+        if intake.failures.is_empty() { with_nodes(intake) } else { Ok(intake) }
+    }
+
+    /// Needs no nodes, and contacts a server only if `live`.
+    pub fn read_live_if(&self, live: bool, language: Language) -> Result<Intake, Problem> {
+        let decoder = Decoder::new(podfit_providers::reads_annotation);
+        let mut reader = Reader::new(decoder.clone(), self.replicas);
         self.files.iter().try_for_each(|path| reader.add_path(path))?;
-        Ok(reader.finish(Intake::default(), self.namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE)))
+        let may_connect = live && !self.offline;
+        let cluster =
+            if may_connect && reader.needs_cluster() { self.read_cluster(&reader, &decoder, language)? } else { None };
+        if cluster.is_none() && self.files.is_empty() {
+            return Err(if may_connect { msg!("input-nothing") } else { msg!("input-offline-nothing") }.into());
+        }
+        let cluster = cluster.unwrap_or_default();
+        let namespace = self.default_namespace(&cluster).to_owned();
+        reader.finish(cluster, &namespace)
     }
 
     /// One more file by itself, such as that of `--apply`, with the namespace default of `cluster`.
     pub fn read_another(&self, path: &Path, cluster: &Intake) -> Result<Intake, Problem> {
-        let mut reader = Reader::default();
+        let mut reader = Reader::new(Decoder::new(podfit_providers::reads_annotation), None);
         reader.add_path(path)?;
-        let namespace = self.namespace.as_deref().or(cluster.context_namespace.as_deref());
-        Ok(reader.finish(Intake::default(), namespace.unwrap_or(DEFAULT_NAMESPACE)))
+        reader.finish(Intake::default(), self.default_namespace(cluster))
     }
+
+    fn read_cluster(&self, files: &Reader, decoder: &Decoder, language: Language) -> Result<Option<Intake>, Problem> {
+        let access = Access {
+            kubeconfig: self.kubeconfig.clone(),
+            context: self.context.clone(),
+            request_timeout: self.request_timeout,
+            chunk_size: self.chunk_size,
+        };
+        let mut namespaces = files.namespaces();
+        namespaces.extend(self.namespace.as_ref().map(Into::into));
+        let config_maps = &podfit_providers::config_maps_read();
+        podfit_live::read(&access, Wanted { decoder, config_maps, namespaces, say: &|message| language.say(message) })
+    }
+
+    fn default_namespace<'a>(&'a self, cluster: &'a Intake) -> &'a str {
+        self.namespace.as_deref().or(cluster.context_namespace.as_deref()).unwrap_or(DEFAULT_NAMESPACE)
+    }
+}
+
+fn with_nodes(intake: Intake) -> Result<Intake, Problem> {
+    match &intake.context {
+        _ if intake.knows_nodes() => Ok(intake),
+        Some(context) => Err(msg!("live-nodes-forbidden", context = context).into()),
+        None => Err(msg!("input-no-nodes").into()),
+    }
+}
+
+fn namespace(text: &str) -> Result<String, &'static str> {
+    if podfit_input::is_dns_label(text) { Ok(text.to_owned()) } else { Err("use lower-case letters, digits and '-'") }
+}
+
+/// As for kubectl, a bare number is seconds and zero is no limit.
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let (number, unit) = text.strip_suffix('m').map_or((text.trim_end_matches('s'), 1), |minutes| (minutes, 60));
+    let count: u32 = number.parse().map_err(|_| "use whole seconds or minutes, such as 30s or 2m")?;
+    Ok(if count == 0 { Duration::MAX } else { Duration::from_secs(u64::from(count) * unit) })
 }

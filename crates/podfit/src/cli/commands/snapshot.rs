@@ -1,13 +1,39 @@
 //! `podfit snapshot`.
 
+use std::io::{self, Write};
+
+use podfit_input::Snapshot;
 use podfit_model::{Problem, msg};
 
 use crate::cli::Status;
-use crate::cli::output::Output;
+use crate::cli::input::InputArgs;
+use crate::cli::output::{Format, Output};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    input: InputArgs,
+    /// A snapshot always holds all namespaces; this is for those who type it by habit.
+    #[arg(short = 'A', long, hide = true)]
+    all_namespaces: bool,
+}
 
-pub(super) fn run(_: &Args, _: &Output) -> Result<Status, Problem> {
-    Err(msg!("error-format", command = "snapshot", format = "finished").into())
+pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
+    if !matches!(output.format, Format::Text | Format::Json) {
+        return Err(msg!("snapshot-format").into());
+    }
+    let language = output.language();
+    let intake = args.input.read_live_if(true, language)?;
+    let snapshot = Snapshot {
+        intake: &intake,
+        assumptions: intake.assumptions.iter().map(podfit_render::english).collect(),
+        reads_annotation: podfit_providers::reads_annotation,
+        config_maps: &podfit_providers::config_maps_read(),
+    };
+    output.write(|out| snapshot.write(out))?;
+    for message in intake.assumptions.iter().chain([&msg!("snapshot-contents")]) {
+        // The snapshot is written, whether or not anyone listens here.
+        let _ = writeln!(io::stderr(), "{}", podfit_render::terminal::harmless(&language.say(message)));
+    }
+    Ok(Status::Fine)
 }

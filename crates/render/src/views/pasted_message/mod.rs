@@ -1,1 +1,102 @@
-//! The answer of `podfit pasted_message`.
+//! The answer when a FailedScheduling message is all there is: what each clause means, what it
+//! cannot show, and the command that collects the rest.
+
+pub mod json;
+mod meaning;
+
+use itertools::Itertools;
+use podfit_model::{Arg, Clause, ClauseMeaning, Intake, KubeVersion, Message, RecordedFailure, msg};
+
+use crate::{Answer, Block, Cell, Document, Table, Tone};
+
+const MOST_SHOWN: usize = 3;
+const COLLECT: &str = "kubectl get nodes,pods,pvc,pv,sc,svc,rs,sts -A -o json | podfit why -f -";
+
+pub struct PastedMessage<'a> {
+    intake: &'a Intake,
+    version: KubeVersion,
+    failures: Vec<&'a RecordedFailure>,
+}
+
+impl<'a> PastedMessage<'a> {
+    /// None if the intake has no such message. `target` is a pod's or a workload's name; where it
+    /// matches no message, all are shown.
+    pub fn of(intake: &'a Intake, target: Option<&str>, version: Option<KubeVersion>) -> Option<Self> {
+        let name = target.and_then(|target| target.rsplit('/').next());
+        let is_meant = |failure: &&RecordedFailure| {
+            name.and_then(|name| failure.pod.strip_prefix(name))
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+        };
+        let meant: Vec<_> = intake.failures.iter().filter(is_meant).collect();
+        let failures = if meant.is_empty() { intake.failures.iter().collect() } else { meant };
+        let version = version.or(intake.server_version).unwrap_or(KubeVersion::NEWEST);
+        (!intake.failures.is_empty()).then_some(Self { intake, version, failures })
+    }
+
+    /// What was assumed of pods and nodes plays no part here.
+    fn assumptions(&self) -> Vec<Message> {
+        let of_server = self.intake.assumptions.iter().filter(|_| self.intake.context.is_some());
+        [msg!("failure-only-message")].into_iter().chain(of_server.cloned()).collect()
+    }
+}
+
+impl Answer for PastedMessage<'_> {
+    fn document(&self, verbose: bool) -> Document {
+        let mut document = match &self.intake.context {
+            Some(context) => Document::about(&self.intake.files, Some(context), self.version),
+            None => {
+                let files = Arg::some_of(self.intake.files.iter().map(|file| &**file), MOST_SHOWN);
+                Document { blocks: vec![Block::Aside(msg!("failure-source", files = files))] }
+            }
+        };
+        let distinct: Vec<_> = self.failures.iter().unique_by(|failure| &failure.text).collect();
+        let shown =
+            if verbose { self.failures.iter().collect() } else { distinct[..distinct.len().min(MOST_SHOWN)].to_vec() };
+        shown.iter().for_each(|failure| document.blocks.extend(blocks(failure)));
+        if let more @ 1.. = self.failures.len() - shown.len() {
+            document.push(Block::Paragraph(msg!("failure-more", count = more)));
+        }
+        document.push(Block::Paragraph(msg!("failure-hides")));
+        document.blocks.extend(if self.intake.context.is_some() && !self.intake.knows_nodes() {
+            [Block::Paragraph(msg!("failure-collect-forbidden")), Block::Command("podfit snapshot".into())]
+        } else {
+            [Block::Paragraph(msg!("failure-collect")), Block::Command(COLLECT.into())]
+        });
+        document.push_assumptions(&self.assumptions());
+        document
+    }
+
+    fn json(&self) -> impl serde::Serialize {
+        json::Report::of(self)
+    }
+}
+
+fn blocks(failure: &RecordedFailure) -> [Block; 5] {
+    let pod = if failure.pod.is_empty() { msg!("failure-the-pod") } else { msg!("failure-pod", name = &failure.pod) };
+    let row = |clause: &Clause, meaning: Message| {
+        vec![Cell::of(nodes(clause)), Cell::of(meaning), Cell::Place(clause.rule.clone())]
+    };
+    let reasons = reasons(failure).map(|clause| row(clause, meaning::of(clause)));
+    let preemption = failure.preemption.iter().map(|clause| row(clause, meaning::in_preemption(clause)));
+    [
+        Block::Gap,
+        Block::Verdict(Tone::Bad, msg!("failure-verdict", pod = pod, nodes = failure.nodes.unwrap_or(0))),
+        Block::Gap,
+        Block::Table(Table { header: Vec::new(), rows: reasons.chain(preemption).collect() }),
+        Block::Gap,
+    ]
+}
+
+/// Without the clause that only repeats a more exact one.
+fn reasons(failure: &RecordedFailure) -> impl Iterator<Item = &Clause> {
+    use ClauseMeaning::{AnyPodAffinity, OthersAntiAffinity, PodAffinity, PodAntiAffinity};
+    let is_exact = failure
+        .clauses
+        .iter()
+        .any(|clause| matches!(clause.meaning, PodAffinity | PodAntiAffinity | OthersAntiAffinity));
+    failure.clauses.iter().filter(move |clause| !is_exact || clause.meaning != AnyPodAffinity)
+}
+
+fn nodes(clause: &Clause) -> Message {
+    clause.nodes.map_or(msg!("failure-all-nodes"), |count| msg!("failure-nodes", count = count))
+}

@@ -1,0 +1,153 @@
+//! From one object's JSON text to the model.
+
+mod head;
+mod mismatch;
+pub mod spelling;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use head::{DEVICE_VERSIONS, Head, Identity};
+use podfit_model::{Kind, Node, Object, Pod, PodSpec, Problem, Workload, msg};
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+use spelling::Slip;
+
+use crate::annotations::Annotations;
+use crate::json::{self, Text};
+use crate::validate;
+
+/// The volume that admission adds to each pod, under a name of its own.
+const TOKEN_VOLUME_PREFIX: &str = "kube-api-access-";
+
+/// Makes slim objects. Clones share one table of pod specs, so that equal specs are held once.
+#[derive(Clone, Default)]
+pub struct Decoder {
+    annotations: Annotations,
+    specs: Arc<Mutex<FxHashSet<Arc<PodSpec>>>>,
+}
+
+impl Decoder {
+    /// `reads_annotation` names the annotations that matter beyond those of Kubernetes itself.
+    pub fn new(reads_annotation: fn(&str) -> bool) -> Self {
+        Self { annotations: Annotations(reads_annotation), specs: Arc::default() }
+    }
+
+    /// An object as a server sent it.
+    pub fn stored(&self, kind: Kind, json: &str) -> Result<Object, Problem> {
+        let read =
+            plainly(kind, json).map_err(|error| msg!("input-undecodable", kind = kind, cause = json::cause(&error)));
+        Ok(self.slim(read?, json))
+    }
+
+    /// Gives back the memory of specs that no pod holds any more.
+    pub fn forget_unused(&self) {
+        self.specs().retain(|spec| Arc::strong_count(spec) > 1);
+    }
+
+    /// An object from a file, checked as the API server would check it. In the bulk of a large
+    /// dump, only what a user may ask about or change keeps its text.
+    pub(crate) fn written(&self, kind: Kind, text: Text, is_bulk: bool) -> Result<Object, Problem> {
+        let mut object = self.unchecked(kind, &text)?;
+        validate::check(&object, |pointer| Some(text.locate(pointer)))?;
+        let is_subject = match &object {
+            Object::Pod(pod) => !pod.has_node(),
+            other => other.workload().is_some() && kind != Kind::ReplicaSet,
+        };
+        let origin = &mut object.metadata_mut().origin;
+        origin.start = Some(text.start.clone());
+        if is_subject || !is_bulk {
+            origin.fields = Some(Arc::new(text));
+        }
+        Ok(object)
+    }
+
+    /// Holds the fields to their names and types, but not to the API's rules.
+    pub(crate) fn unchecked(&self, kind: Kind, text: &Text) -> Result<Object, Problem> {
+        let (object, slips) = match noting_slips(kind, &text.json) {
+            Ok(read) => read,
+            // Of two equal keys the last counts, as it does for kubectl.
+            Err(error) => noting_slips(kind, &text.parse::<Value>()?.to_string())
+                .map_err(|_| mismatch::explain(kind, text, &error))?,
+        };
+        if let Some(slip) = slips.into_iter().find(|slip| !(slip.may_be_new && object.metadata().is_stored())) {
+            let message = msg!("input-about", object = title(kind, &object.metadata().name), cause = slip.message);
+            return Err(Problem::at(text.locate(&slip.pointer), message));
+        }
+        Ok(self.slim(object, &text.json))
+    }
+
+    fn slim(&self, mut object: Object, json: &str) -> Object {
+        if let Some(workload) = object.workload_mut() {
+            workload.template_source = template_source(workload, json);
+        }
+        match &mut object {
+            Object::Pod(pod) => self.slim_pod(Arc::make_mut(pod)),
+            other => self.annotations.drop_bulky(other.metadata_mut()),
+        }
+        object
+    }
+
+    fn slim_pod(&self, pod: &mut Pod) {
+        if pod.has_node() && pod.metadata.is_stored() {
+            self.annotations.drop_unread(&mut pod.metadata);
+            // Only from the end, so that the other volumes keep their JSON pointers.
+            Arc::make_mut(&mut pod.spec).volumes.pop_if(|volume| volume.name.starts_with(TOKEN_VOLUME_PREFIX));
+        } else {
+            self.annotations.drop_bulky(&mut pod.metadata);
+        }
+        let known = self.specs().get(&pod.spec).cloned();
+        // A clone has no spare capacity, which matters where few specs are equal.
+        pod.spec = known.unwrap_or_else(|| {
+            let (spec, mut specs) = (Arc::new(PodSpec::clone(&pod.spec)), self.specs());
+            specs.get(&spec).cloned().unwrap_or_else(|| {
+                specs.insert(spec.clone());
+                spec
+            })
+        });
+        pod.metadata.owner_references.shrink_to_fit();
+    }
+
+    fn specs(&self) -> MutexGuard<'_, FxHashSet<Arc<PodSpec>>> {
+        self.specs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// `Deployment/web`.
+pub fn title(kind: Kind, name: &str) -> String {
+    if name.is_empty() { kind.to_string() } else { format!("{kind}/{name}") }
+}
+
+fn plainly(kind: Kind, json: &str) -> serde_json::Result<Object> {
+    Object::deserialize_as(kind, &mut serde_json::Deserializer::from_str(json))
+}
+
+/// Looks for slips in the kinds that people write scheduling rules into.
+fn noting_slips(kind: Kind, json: &str) -> serde_json::Result<(Object, Vec<Slip>)> {
+    let mut slips = Vec::new();
+    let note = |path: serde_ignored::Path<'_>| slips.extend(spelling::slip(&path));
+    let reader = &mut serde_json::Deserializer::from_str(json);
+    let is_handwritten = || memchr::memmem::find(json.as_bytes(), b"\"uid\"").is_none();
+    let object = match kind {
+        Kind::Pod if is_handwritten() => Object::Pod(Arc::new(serde_ignored::deserialize::<_, _, Pod>(reader, note)?)),
+        Kind::Node if is_handwritten() => {
+            Object::Node(Arc::new(serde_ignored::deserialize::<_, _, Node>(reader, note)?))
+        }
+        _ if kind.is_workload() => {
+            let workload = Workload { kind, ..serde_ignored::deserialize(reader, note)? };
+            Object::from_workload(Arc::new(workload)).map_or_else(|| plainly(kind, json), Ok)?
+        }
+        _ => plainly(kind, json)?,
+    };
+    Ok((object, slips))
+}
+
+fn template_source(workload: &Workload, json: &str) -> Option<Arc<str>> {
+    #[derive(serde::Deserialize)]
+    struct WithSpec {
+        spec: Value,
+    }
+    let mut spec = serde_json::from_str::<WithSpec>(json).ok()?.spec;
+    let template = spec.pointer_mut(workload.template_pointer().strip_prefix("/spec")?)?;
+    template.sort_all_objects();
+    Some(template.to_string().into())
+}

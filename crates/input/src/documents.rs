@@ -1,0 +1,96 @@
+//! From JSON values, which may be Lists, to what they hold.
+
+use podfit_model::{Location, Message, Object, Problem, msg};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::decode::{Decoder, Head, Identity};
+use crate::json::Text;
+use crate::snapshot::Stamp;
+
+/// What one input held, in order.
+#[derive(Default)]
+pub struct Haul {
+    pub objects: Vec<Object>,
+    pub stamps: Vec<Stamp>,
+    pub assumptions: Vec<Message>,
+    /// The first document that is not a Kubernetes object.
+    pub stray: Option<Location>,
+    /// Whether any document was one, of whatever kind.
+    pub is_kubernetes: bool,
+}
+
+#[derive(Deserialize)]
+struct List<'a> {
+    #[serde(borrow, default)]
+    items: Option<Vec<&'a RawValue>>,
+    podfit: Option<Stamp>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Unpacker<'a> {
+    pub decoder: &'a Decoder,
+    /// See [`Decoder::written`].
+    pub is_bulk: bool,
+}
+
+impl Haul {
+    pub fn append(&mut self, mut later: Haul) {
+        self.objects.append(&mut later.objects);
+        self.stamps.append(&mut later.stamps);
+        self.assumptions.append(&mut later.assumptions);
+        self.stray = self.stray.take().or(later.stray);
+        self.is_kubernetes |= later.is_kubernetes;
+    }
+}
+
+impl Unpacker<'_> {
+    /// `listed` is what the List around this value says that its items are.
+    pub fn unpack(self, text: Text, listed: &Head, haul: &mut Haul) -> Result<(), Problem> {
+        if text.json.starts_with('[') {
+            return text.parts(text.parse()?).try_for_each(|item| self.unpack(item, listed, haul));
+        }
+        self.unpack_as(Head::of(&text.json), text, listed, haul)
+    }
+
+    pub fn unpack_as(self, head: Head, text: Text, listed: &Head, haul: &mut Haul) -> Result<(), Problem> {
+        if head.is_list() {
+            let list: List = text.parse()?;
+            haul.is_kubernetes |= !head.kind.is_empty();
+            if let Some(stamp) = list.podfit {
+                haul.stamps.push(stamp.checked(&text)?);
+            }
+            let listed = Some(head.of_items()).filter(|own| !own.kind.is_empty()).unwrap_or_else(|| listed.clone());
+            return text.parts(list.items.unwrap_or_default()).try_for_each(|item| self.unpack(item, &listed, haul));
+        }
+        let head = if head.kind.is_empty() && text.json.starts_with('{') { listed } else { &head };
+        if head.kind.is_empty() {
+            text.parse::<serde::de::IgnoredAny>()?;
+            haul.stray.get_or_insert(text.start);
+            return Ok(());
+        }
+        haul.is_kubernetes = true;
+        match head.identity() {
+            Identity::Known(kind) => haul.objects.push(self.decoder.written(kind, text, self.is_bulk)?),
+            Identity::Mistaken(field, message) => return Err(Problem::at(text.locate(field), message)),
+            Identity::Outdated => haul.assumptions.push(msg!("input-outdated", version = &head.api_version)),
+            Identity::Foreign => {
+                text.parse::<serde::de::IgnoredAny>()?;
+                if makes_pods(head, &text.json) {
+                    haul.assumptions.push(msg!(
+                        "input-foreign-workload",
+                        kind = &head.kind,
+                        version = &head.api_version
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A custom workload that has not been applied: its pods are missing from the answer.
+fn makes_pods(head: &Head, json: &str) -> bool {
+    let has = |key: &str| json.contains(key);
+    head.kind != "CustomResourceDefinition" && has("\"template\"") && has("\"containers\"") && !has("\"uid\"")
+}

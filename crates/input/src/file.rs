@@ -1,0 +1,120 @@
+//! Reads one file or pipe: as JSON or YAML if it is that, and otherwise as a paste.
+
+use std::sync::LazyLock;
+
+use podfit_model::{Kind, Location, Problem, msg};
+use regex::Regex;
+
+use crate::decode::{Decoder, Head};
+use crate::documents::Haul;
+use crate::json::count_lines;
+use crate::limits::{MOST_OBJECT_BYTES, MOST_PASTE_BYTES, paste_too_large};
+use crate::paste::{self, Pasted, pattern};
+use crate::pipeline;
+use crate::source::{Source, into_text};
+use crate::split::{Syntax, Window};
+
+/// A template action where YAML expects a line, an item or a value.
+static HELM_ACTION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?m)^[ \t]*(?:- +)?(?:[^\s#]+: +[^\s#"']*)?(\{\{.*)"#));
+static KIND_FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"kind"?: *"?([A-Za-z]+?)(?:List)?(?-u:\b)"#));
+
+enum Content<'a> {
+    Whole(String),
+    /// Too long to hold, and so to read a second time in another way.
+    Stream(Syntax, Window<'a>),
+}
+
+pub fn read(source: Source<'_>, decoder: &Decoder, pasted: &mut Pasted) -> Result<Haul, Problem> {
+    let (start, named) = (source.place(1), Head::suggested_by(&source.file));
+    let text = match content(source)? {
+        Content::Whole(text) => text,
+        Content::Stream(syntax, window) => {
+            return pipeline::read(syntax, window, decoder, &named).and_then(without_strays);
+        }
+    };
+    if text.trim().is_empty() {
+        return Err(msg!("input-empty", file = &*start.file).into());
+    }
+    let syntax = Syntax::of(text.as_bytes());
+    if syntax == Syntax::Yaml && paste::holds_kubectl_output(text.as_bytes()) {
+        return paste::read(&text, &start, decoder, pasted)?.ok_or_else(|| unrecognised(start));
+    }
+    let first_fault =
+        match pipeline::read(syntax, Window::over(&text, &start), decoder, &named).and_then(without_strays) {
+            Err(problem) if is_about_form(&problem) => problem,
+            settled => return settled,
+        };
+    refuse_helm_template(&text, &start)?;
+    match paste::read(&text, &start, decoder, pasted) {
+        Ok(Some(haul)) => Ok(haul),
+        Err(problem) if syntax == Syntax::Yaml || !is_about_form(&problem) => Err(problem),
+        Ok(None) if syntax == Syntax::Yaml && !is_named_as_data(&start.file) => Err(unrecognised(start)),
+        _ => Err(first_fault),
+    }
+}
+
+/// A file that was found in a folder. None if it has nothing to do with Kubernetes.
+pub fn read_if_related(source: Source<'_>, decoder: &Decoder) -> Result<Option<Haul>, Problem> {
+    let (start, named) = (source.place(1), Head::suggested_by(&source.file));
+    let haul = match content(source)? {
+        Content::Stream(syntax, window) => pipeline::read(syntax, window, decoder, &named)?,
+        Content::Whole(text) => {
+            match pipeline::read(Syntax::of(text.as_bytes()), Window::over(&text, &start), decoder, &named) {
+                Err(_) if !mentions_known_kind(&text) => return Ok(None),
+                Err(problem) if is_about_form(&problem) => {
+                    return refuse_helm_template(&text, &start).and(Err(problem));
+                }
+                settled => settled?,
+            }
+        }
+    };
+    Ok(haul.is_kubernetes.then_some(haul))
+}
+
+pub fn is_named_as_data(file: &str) -> bool {
+    let name = file.to_ascii_lowercase();
+    let ending = name.trim_end_matches(".gz").rsplit('.').next();
+    matches!(ending, Some("json" | "jsonl" | "ndjson" | "yaml" | "yml" | "kyaml"))
+}
+
+/// The text may be something else than it was taken for; other problems would only recur.
+pub fn is_about_form(problem: &Problem) -> bool {
+    ["input-json", "input-yaml", "input-yaml-key", "input-alias-unknown", "input-unrecognised"]
+        .contains(&problem.message.id)
+}
+
+pub fn without_strays(haul: Haul) -> Result<Haul, Problem> {
+    haul.stray.clone().map_or(Ok(haul), |place| Err(unrecognised(place)))
+}
+
+fn content(mut source: Source<'_>) -> Result<Content<'_>, Problem> {
+    let mut bytes = Vec::new();
+    if source.read_into(&mut bytes, MOST_OBJECT_BYTES)? {
+        let syntax = Syntax::of(&bytes);
+        if syntax == Syntax::Json || !paste::holds_kubectl_output(&bytes) {
+            return Ok(Content::Stream(syntax, Window::streaming(bytes, source)));
+        }
+        if source.read_into(&mut bytes, MOST_PASTE_BYTES - MOST_OBJECT_BYTES)? {
+            return Err(paste_too_large(source.place(1)));
+        }
+    }
+    Ok(Content::Whole(into_text(bytes)))
+}
+
+fn unrecognised(place: Location) -> Problem {
+    Problem::at(place, msg!("input-unrecognised"))
+}
+
+fn mentions_known_kind(text: &str) -> bool {
+    KIND_FIELD.captures_iter(text).any(|found| Kind::named(&found[1]).is_some())
+}
+
+fn refuse_helm_template(text: &str, start: &Location) -> Result<(), Problem> {
+    let Some(action) = HELM_ACTION.captures(text).and_then(|found| found.get(1)) else { return Ok(()) };
+    let place = Location { line: start.line + count_lines(&text.as_bytes()[..action.start()]), ..start.clone() };
+    Err(Problem::at(
+        place,
+        msg!("input-helm-template", action = action.as_str().trim().chars().take(60).collect::<String>()),
+    ))
+}

@@ -1,0 +1,183 @@
+//! Parses the pieces of a stream on every core, and puts the results back in order.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use podfit_model::Problem;
+use rayon::prelude::*;
+
+use crate::decode::{Decoder, Head};
+use crate::documents::{Haul, Unpacker};
+use crate::json::Text;
+use crate::limits::{MIB, MOST_OBJECTS, too_many_objects};
+use crate::source::into_text;
+use crate::split::{Piece, Role, Syntax, Window};
+use crate::yaml::{Anchors, may_share_anchors};
+
+const BATCH_BYTES: usize = 128 << 10;
+/// What comes after this much of a stream is the bulk of a large dump.
+const BULK_BYTES: usize = 32 * MIB;
+
+#[derive(Default)]
+struct Batch {
+    /// Each with what the head of its List said about it.
+    pieces: Vec<(Piece, Arc<Head>)>,
+    is_bulk: bool,
+    /// Why the stream cannot be cut beyond these pieces.
+    fault: Option<Problem>,
+}
+
+enum Parsed {
+    Done(Haul),
+    /// Its List names its kind only after the items, as sorted keys have it.
+    Kindless(Text),
+    /// It shares YAML anchors with other pieces, so it must wait for its turn.
+    Anchored(Piece),
+    EndOfList(Text),
+}
+
+/// `named` is the kind that the file's name suggests, for items of which nothing else tells it.
+pub fn read(syntax: Syntax, window: Window<'_>, decoder: &Decoder, named: &Head) -> Result<Haul, Problem> {
+    let has_failed = AtomicBool::new(false);
+    let batches = batches(syntax, window).take_while(|_| !has_failed.load(Relaxed));
+    let parse =
+        |(index, batch)| (index, parse_batch(syntax, batch, decoder).inspect_err(|_| has_failed.store(true, Relaxed)));
+    let mut parsed: Vec<_> = batches.enumerate().par_bridge().map(parse).collect();
+    parsed.sort_by_key(|(index, _)| *index);
+    let mut gatherer =
+        Gatherer { decoder, named, haul: Haul::default(), anchors: Anchors::default(), waiting: Vec::new() };
+    for (_, batch) in parsed {
+        batch?.into_iter().try_for_each(|parsed| gatherer.add(parsed))?;
+    }
+    gatherer.release(named)?;
+    Ok(gatherer.haul)
+}
+
+fn batches(syntax: Syntax, window: Window<'_>) -> impl Iterator<Item = Batch> + Send + '_ {
+    let mut pieces = syntax.split(window);
+    let (mut listed, mut count, mut bytes, mut is_over) = (Arc::<Head>::default(), 0, 0, false);
+    std::iter::from_fn(move || {
+        let mut batch = Batch { is_bulk: bytes > BULK_BYTES, ..Batch::default() };
+        let full = bytes + BATCH_BYTES;
+        while bytes < full && !is_over {
+            match pieces.next() {
+                Some(Ok(piece)) if count >= MOST_OBJECTS => batch.fault = Some(too_many_objects(piece.start)),
+                Some(Ok(piece)) if piece.role == Role::ListHead => listed = Arc::new(listed_by(syntax, piece)),
+                Some(Ok(piece)) => {
+                    (count, bytes) = (count + 1, bytes + piece.bytes.len());
+                    batch.pieces.push((piece, listed.clone()));
+                }
+                Some(Err(problem)) => batch.fault = Some(problem),
+                None => is_over = true,
+            }
+            is_over |= batch.fault.is_some();
+        }
+        (!batch.pieces.is_empty() || batch.fault.is_some()).then_some(batch)
+    })
+}
+
+/// A fault in the head shows again in the rest of the List, which includes it.
+fn listed_by(syntax: Syntax, head: Piece) -> Head {
+    let is_independent = syntax == Syntax::Json || !may_share_anchors(&head.bytes);
+    let texts = is_independent.then(|| to_json(syntax, head, &mut Anchors::default()).ok()).flatten();
+    texts.unwrap_or_default().first().map(|text| Head::of(&text.json).of_items()).unwrap_or_default()
+}
+
+fn to_json(syntax: Syntax, piece: Piece, anchors: &mut Anchors) -> Result<Vec<Text>, Problem> {
+    let text = into_text(piece.bytes);
+    match syntax {
+        Syntax::Json => Ok(vec![Text { json: text, start: piece.start }]),
+        Syntax::Yaml => anchors.to_json(&text, &piece.start),
+    }
+}
+
+fn parse_batch(syntax: Syntax, batch: Batch, decoder: &Decoder) -> Result<Vec<Parsed>, Problem> {
+    let mut parser = Parser { unpacker: Unpacker { decoder, is_bulk: batch.is_bulk }, parsed: Vec::new() };
+    for (piece, listed) in batch.pieces {
+        if syntax == Syntax::Yaml && may_share_anchors(&piece.bytes) {
+            parser.parsed.push(Parsed::Anchored(piece));
+        } else {
+            parser.piece(syntax, piece, &listed, &mut Anchors::default())?;
+        }
+    }
+    batch.fault.map_or(Ok(parser.parsed), Err)
+}
+
+struct Parser<'a> {
+    unpacker: Unpacker<'a>,
+    parsed: Vec<Parsed>,
+}
+
+impl Parser<'_> {
+    fn piece(&mut self, syntax: Syntax, piece: Piece, listed: &Head, anchors: &mut Anchors) -> Result<(), Problem> {
+        let role = piece.role;
+        for text in to_json(syntax, piece, anchors)? {
+            match role {
+                Role::ListRest => self.parsed.push(Parsed::EndOfList(text)),
+                Role::Item if text.json.starts_with('[') => {
+                    text.parts(text.parse()?).try_for_each(|item| self.item(item, listed))?;
+                }
+                Role::Item => self.item(text, listed)?,
+                _ => self.unpack(|unpacker, haul| unpacker.unpack(text, &Head::default(), haul))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn item(&mut self, text: Text, listed: &Head) -> Result<(), Problem> {
+        let head = Head::of(&text.json);
+        if head.kind.is_empty() && listed.kind.is_empty() {
+            self.parsed.push(Parsed::Kindless(text));
+            return Ok(());
+        }
+        self.unpack(|unpacker, haul| unpacker.unpack_as(head, text, listed, haul))
+    }
+
+    fn unpack(&mut self, unpack: impl FnOnce(Unpacker<'_>, &mut Haul) -> Result<(), Problem>) -> Result<(), Problem> {
+        if let Some(Parsed::Done(haul)) = self.parsed.last_mut() {
+            return unpack(self.unpacker, haul);
+        }
+        self.parsed.push(Parsed::Done(Haul::default()));
+        self.unpack(unpack)
+    }
+}
+
+struct Gatherer<'a> {
+    decoder: &'a Decoder,
+    named: &'a Head,
+    haul: Haul,
+    anchors: Anchors,
+    waiting: Vec<Text>,
+}
+
+impl Gatherer<'_> {
+    fn add(&mut self, parsed: Parsed) -> Result<(), Problem> {
+        let unpacker = Unpacker { decoder: self.decoder, is_bulk: false };
+        match parsed {
+            Parsed::Done(haul) => self.haul.append(haul),
+            Parsed::Kindless(text) => self.waiting.push(text),
+            Parsed::Anchored(piece) => {
+                let mut parser = Parser { unpacker, parsed: Vec::new() };
+                parser.piece(Syntax::Yaml, piece, &Head::default(), &mut self.anchors)?;
+                parser.parsed.into_iter().try_for_each(|parsed| self.add(parsed))?;
+            }
+            Parsed::EndOfList(text) => {
+                let listed = Head::of(&text.json).of_items();
+                unpacker.unpack(text, &Head::default(), &mut self.haul)?;
+                self.release(if listed.kind.is_empty() { self.named } else { &listed })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn release(&mut self, listed: &Head) -> Result<(), Problem> {
+        let is_bulk = self.waiting.iter().map(|text| text.json.len()).sum::<usize>() > BULK_BYTES;
+        let unpacker = Unpacker { decoder: self.decoder, is_bulk };
+        let unpack = |text| {
+            let mut haul = Haul::default();
+            unpacker.unpack(text, listed, &mut haul).map(|()| haul)
+        };
+        let hauls: Vec<_> = std::mem::take(&mut self.waiting).into_par_iter().map(unpack).collect();
+        hauls.into_iter().try_for_each(|haul| haul.map(|haul| self.haul.append(haul)))
+    }
+}

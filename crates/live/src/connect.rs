@@ -1,0 +1,119 @@
+//! Finds the cluster and the credentials as kubectl does.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::{Client, Config};
+use podfit_model::{Arg, KubeVersion, Problem, msg};
+use serde::Deserialize;
+
+use crate::request::{Refusal, root_cause};
+
+const IN_CLUSTER: &str = "in-cluster";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub kubeconfig: Option<PathBuf>,
+    pub context: Option<String>,
+    /// For one page of a list.
+    pub request_timeout: Duration,
+    /// Objects in one page; 0 for no paging.
+    pub chunk_size: u32,
+}
+
+impl Default for Access {
+    fn default() -> Self {
+        Self { kubeconfig: None, context: None, request_timeout: Duration::from_secs(60), chunk_size: 500 }
+    }
+}
+
+#[derive(Clone)]
+pub struct Server {
+    pub client: Client,
+    pub context: String,
+    /// The context's.
+    pub namespace: String,
+    pub(crate) access: Access,
+    pub(crate) progress: ProgressBar,
+}
+
+impl Server {
+    /// None if there is no kubeconfig and podfit does not run in a pod. Sends no request.
+    pub async fn connect(access: &Access) -> Result<Option<Self>, Problem> {
+        let kubeconfig = kubeconfig(access)?;
+        let (mut config, context) = if kubeconfig.contexts.is_empty() {
+            if let Some(context) = &access.context {
+                return Err(msg!("live-context-without-kubeconfig", context = context).into());
+            }
+            let Some(config) = Config::incluster().ok().filter(|_| access.kubeconfig.is_none()) else {
+                return Ok(None);
+            };
+            (config, IN_CLUSTER.to_owned())
+        } else {
+            let context = chosen_context(access, &kubeconfig)?;
+            let options = KubeConfigOptions { context: Some(context.clone()), ..KubeConfigOptions::default() };
+            (Config::from_custom_kubeconfig(kubeconfig, &options).await.map_err(unusable)?, context)
+        };
+        // The client's own retries can take minutes, in silence.
+        config.default_retry = false;
+        config.connect_timeout = Some(CONNECT_TIMEOUT);
+        let namespace = config.default_namespace.clone();
+        let client = Client::try_from(config).map_err(unusable)?;
+        Ok(Some(Self { client, context, namespace, access: access.clone(), progress: ProgressBar::hidden() }))
+    }
+
+    /// None if the server keeps it to itself. As the first request, it also finds out whether
+    /// there is a server at all.
+    pub async fn version(&self) -> Result<Option<KubeVersion>, Problem> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Info {
+            git_version: String,
+        }
+        match self.get("/version", Refusal::is_overload).await {
+            Ok(body) => {
+                Ok(serde_json::from_str(&body).ok().and_then(|info: Info| KubeVersion::parse(&info.git_version)))
+            }
+            Err(refusal) => match refusal.code {
+                Some(401) => Err(msg!("live-unauthorized", context = &self.context).into()),
+                Some(403) => Ok(None),
+                _ => Err(msg!("live-unreachable", context = &self.context, cause = refusal.cause).into()),
+            },
+        }
+    }
+}
+
+/// Like kubectl, this ignores default files that do not exist.
+fn kubeconfig(access: &Access) -> Result<Kubeconfig, Problem> {
+    if let Some(path) = &access.kubeconfig {
+        return Kubeconfig::read_from(path).map_err(unusable);
+    }
+    let paths: Vec<PathBuf> = match std::env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty()) {
+        Some(paths) => std::env::split_paths(&paths).collect(),
+        None => std::env::home_dir().map(|home| home.join(".kube").join("config")).into_iter().collect(),
+    };
+    let mut existing = paths.iter().filter(|path| path.exists());
+    existing
+        .try_fold(Kubeconfig::default(), |merged, path| merged.merge(Kubeconfig::read_from(path)?))
+        .map_err(unusable)
+}
+
+fn chosen_context(access: &Access, kubeconfig: &Kubeconfig) -> Result<String, Problem> {
+    let mut names = kubeconfig.contexts.iter().map(|context| &context.name);
+    let contexts = Arg::some_of(names.clone(), 8);
+    match access.context.as_ref().or(kubeconfig.current_context.as_ref()).filter(|name| !name.is_empty()) {
+        Some(chosen) if names.any(|name| name == chosen) => Ok(chosen.clone()),
+        Some(chosen) => Err(msg!("live-unknown-context", context = chosen, contexts = contexts).into()),
+        None => Err(msg!("live-no-context", contexts = contexts).into()),
+    }
+}
+
+fn unusable(error: impl std::error::Error) -> Problem {
+    // Later lines may quote the file, which holds credentials.
+    let (text, root) = (error.to_string(), root_cause(&error));
+    let text = if text.contains(&root) { text } else { format!("{text}: {root}") };
+    msg!("live-kubeconfig", cause = text.lines().next().unwrap_or_default()).into()
+}

@@ -1,0 +1,16 @@
+live-reading = Reading { $context }
+live-kubeconfig = cannot use the kubeconfig: { $cause }
+live-no-context = the kubeconfig has no current context. Choose one of { $contexts } with --context, or pass --offline.
+live-unknown-context = the kubeconfig has no context "{ $context }". It has: { $contexts }
+live-context-without-kubeconfig = --context { $context } needs a kubeconfig, and there is none
+live-unreachable = cannot reach the cluster of context { $context }: { $cause }. To work from files, pass --offline.
+live-unauthorized = the cluster of context { $context } does not accept your credentials. Log in again, then check with: kubectl get nodes
+live-list-failed = cannot list { $resource } in context { $context }: { $cause }
+live-timed-out = no answer within { $seconds } s (--request-timeout sets that)
+live-status = the server answered { $code }: { $text }
+live-nodes-forbidden = you may not list nodes in context { $context }, and no pod that you can see has a FailedScheduling message. Ask for podfit's ClusterRole (deploy/reader-role.yaml), or for the output of podfit snapshot.
+live-pods-partial = You may list pods only in { $namespaces }. Pods in other namespaces take room and may repel this one, so nothing is certain to fit.
+live-partial = You may list these only in { $namespaces }, so any others were not checked: { $kinds }.
+live-forbidden = You may not list these, so they were not checked: { $kinds }.
+live-absent = The server has no API that podfit reads for these, so they were not checked: { $kinds }.
+live-skipped = { $count } of the { $resource } were left out: { $cause }.

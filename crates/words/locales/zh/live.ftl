@@ -1,0 +1,16 @@
+live-reading = 正在读取 { $context }
+live-kubeconfig = 无法使用 kubeconfig：{ $cause }
+live-no-context = kubeconfig 没有当前上下文。请用 --context 从 { $contexts } 中选择，或加上 --offline。
+live-unknown-context = kubeconfig 中没有上下文“{ $context }”。现有：{ $contexts }
+live-context-without-kubeconfig = --context { $context } 需要 kubeconfig，但没有找到
+live-unreachable = 无法连接上下文 { $context } 的集群：{ $cause }。如果只想使用文件，请加上 --offline。
+live-unauthorized = 上下文 { $context } 的集群不接受你的凭据。请重新登录，再用 kubectl get nodes 检查
+live-list-failed = 无法列出上下文 { $context } 中的 { $resource }：{ $cause }
+live-timed-out = { $seconds } 秒内没有响应（可用 --request-timeout 调整）
+live-status = 服务器返回 { $code }：{ $text }
+live-nodes-forbidden = 你无权列出上下文 { $context } 中的节点，而你能看到的 Pod 都没有 FailedScheduling 消息。请向管理员申请 podfit 的 ClusterRole（deploy/reader-role.yaml），或索取 podfit snapshot 的输出。
+live-pods-partial = 你只能列出名字空间 { $namespaces } 中的 Pod。其他名字空间的 Pod 也占用资源，并可能排斥此 Pod，因此无法确定一定能调度。
+live-partial = 以下资源你只能在名字空间 { $namespaces } 中列出，其余的未能检查：{ $kinds }。
+live-forbidden = 你无权列出以下资源，因此未能检查：{ $kinds }。
+live-absent = 服务器没有 podfit 能读取的以下资源的 API，因此未能检查：{ $kinds }。
+live-skipped = 有 { $count } 个 { $resource } 未计入：{ $cause }。
