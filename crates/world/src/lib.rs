@@ -1,3 +1,20 @@
-//! Admission, controllers and events.
+//! What happens around the scheduler: admission, controllers and events. No I/O.
 
+mod admission;
+mod gaps;
+mod label_syntax;
+mod owners;
 pub mod provider;
+mod replicas;
+mod revision;
+mod selection;
+mod template;
+mod twins;
+mod world;
+
+pub use admission::Refusal;
+pub use label_syntax::parse_selector;
+pub use replicas::{MissingPods, wanted_replicas};
+pub use selection::{Selection, Target, nearest};
+pub use twins::{NodeKind, Twin};
+pub use world::{Settings, World};

@@ -1,1 +1,89 @@
 //! The flags that shape the world and pick targets in it.
+
+use std::path::PathBuf;
+
+use podfit_model::{Intake, KubeVersion, Problem, msg};
+use podfit_words::Language;
+use podfit_world::{Selection, Settings, World, parse_selector};
+
+use super::input::InputArgs;
+
+#[derive(clap::Args)]
+pub struct WorldArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// Such as 1.34 or 1.34.3 [default: the server's, else the newest kubelet's]
+    #[arg(long, value_name = "VERSION", help_heading = "Scheduler")]
+    kube_version: Option<String>,
+    /// A KubeSchedulerConfiguration
+    #[arg(long, value_name = "FILE", help_heading = "Scheduler")]
+    scheduler_config: Option<PathBuf>,
+    /// Picks among tied nodes
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Scheduler")]
+    seed: u64,
+    /// The managed service whose rules apply, or none [default: from the nodes]
+    #[arg(long, value_name = "NAME", help_heading = "Scheduler")]
+    provider: Option<String>,
+}
+
+impl WorldArgs {
+    pub fn read(&self, language: Language) -> Result<Intake, Problem> {
+        // A slip in a flag should not cost the time that reading takes.
+        self.version()?;
+        self.input.read(language)
+    }
+
+    pub fn build(&self, intake: Intake) -> Result<World, Problem> {
+        let settings = Settings {
+            version: self.version()?,
+            scheduler_config: self.scheduler_config.as_ref().map(read_config).transpose()?,
+            providers: podfit_providers::recognise(&intake.objects, self.provider.as_deref())?,
+            seed: self.seed,
+        };
+        World::build(intake, settings)
+    }
+
+    pub fn load(&self, language: Language) -> Result<World, Problem> {
+        self.build(self.read(language)?)
+    }
+
+    fn version(&self) -> Result<Option<KubeVersion>, Problem> {
+        let parse =
+            |text: &String| KubeVersion::parse(text).ok_or_else(|| msg!("world-bad-version", text = text).into());
+        self.kube_version.as_ref().map(parse).transpose()
+    }
+}
+
+fn read_config(path: &PathBuf) -> Result<(podfit_model::Location, serde_json::Value), Problem> {
+    let mut documents = podfit_input::read_documents(path)?;
+    let at = documents.iter().position(|(_, document)| document["kind"] == "KubeSchedulerConfiguration").unwrap_or(0);
+    if documents.is_empty() {
+        return Err(msg!("world-empty-config", file = path.display().to_string()).into());
+    }
+    Ok(documents.swap_remove(at))
+}
+
+#[derive(clap::Args)]
+pub struct SelectionArgs {
+    /// A pod's NAME, or KIND/NAME such as deploy/web
+    #[arg(value_name = "TARGET", help_heading = None::<&str>)]
+    pub target: Option<String>,
+    /// Look for targets in every namespace
+    #[arg(short = 'A', long, help_heading = "Input")]
+    all_namespaces: bool,
+    /// Only targets with these labels, such as app=web
+    #[arg(short = 'l', long, value_name = "SELECTOR", help_heading = "Input")]
+    selector: Option<String>,
+}
+
+impl SelectionArgs {
+    pub fn selection(&self, args: &WorldArgs, world: &World) -> Result<Selection, Problem> {
+        let namespace = args.input.namespace.as_ref().or(world.intake.context_namespace.as_ref());
+        Ok(Selection {
+            target: self.target.clone(),
+            namespace: namespace.map(Into::into),
+            all_namespaces: self.all_namespaces,
+            selector: self.selector.as_deref().map(parse_selector).transpose()?,
+        })
+    }
+}

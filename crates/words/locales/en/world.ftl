@@ -1,0 +1,45 @@
+world-version-guessed = The input names no Kubernetes version, so this is { $version }, from its source code alone. Set --kube-version.
+world-version-outside = Kubernetes { $found } schedules as { $version } does, the nearest version that podfit models.
+world-version-unrecorded = podfit follows the source code of { $version }; it has no recording of that scheduler to check against.
+world-autoscaler = No node is added or removed, though { $name } runs here and may do so.
+world-absent-nodes = { $pods ->
+        [one] 1 pod runs on a node that is not in the input ({ $nodes }), and is left out.
+       *[other] { $pods } pods run on nodes that are not in the input ({ $nodes }), and are left out.
+    }
+world-stand-in-owners = The input has no { $kinds }, so each is taken to select the labels that its pods share.
+world-storage-partial = Claims and volumes that the input lacks suit every node. Add pvc,pv,storageclass,csinode to the dump to check them.
+world-dump-has-all-pods = { $workload } has no pods beyond the { $found } in the input.
+world-bad-version = --kube-version { $text } is not a Kubernetes version; write it as 1.34 or 1.34.3
+world-empty-config = { $file } is empty; --scheduler-config needs a KubeSchedulerConfiguration
+world-bad-selector = cannot read "{ $part }" in the label selector; write app=web, app!=web, app in (a,b), app or !app
+
+target-unknown-kind = { $kind } is not a pod or a workload; use pod, deploy, rs, sts, ds, job, cronjob or rc
+target-namespace-as-kind = { $namespace } is a namespace, not a kind; write: { $name } -n { $namespace }
+target-ambiguous = several namespaces have a { $kind } named { $name }: { $namespaces }. Choose one with -n
+target-elsewhere = this namespace has no { $kind } named { $name }, but there is one in { $namespaces }. Choose it with -n
+target-not-found = there is no { $kind } named { $name }
+target-not-found-near = there is no { $kind } named { $name }. Did you mean { $near }?
+
+admission-by-limit = its limit
+admission-by-containers = its containers' requests
+admission-by-host-network = hostNetwork: true
+admission-by-default = the API server's defaults
+admission-by-field = { $field }
+admission-by-object = { $kind } { $name }
+admission-by-controller = the { $kind } controller
+admission-container = container { $name }
+admission-pod = the pod
+admission-limit-range = { $range } refuses { $who }: { $fault }
+admission-above-default = it requests { $amount } of { $resource }, above the default limit of { $bound }
+admission-below-min = it requests { $amount } of { $resource }, below the minimum of { $bound }
+admission-above-max = its { $resource } limit is { $amount }, above the maximum of { $bound }
+admission-needs-limit = it has no { $resource } limit
+admission-above-ratio = it needs a { $resource } request, and a limit of at most { $bound } times that
+admission-no-class = { $kind } { $name } does not exist
+admission-runtime-conflict = RuntimeClass { $name } selects { $key }={ $value }, and the pod's nodeSelector another value
+admission-quota-exceeded = ResourceQuota { $quota } allows { $hard } of { $entry }; { $used } is used, and a pod needs { $more }
+admission-quota-unstated = ResourceQuota { $quota } limits { $entry }, which container { $container } does not set
+admission-priority-unknown = PriorityClass { $name } is not in the input; it exists, and its priority is 0.
+admission-runtime-unknown = RuntimeClass { $name } is not in the input; it exists, and adds no node selector or toleration.
+admission-provisions-at-once = StorageClass { $class } makes each new claim's volume at once, and every node that it allows can reach it. A zonal disk would tie the pod to one zone.
+admission-storage-unknown = The input has no StorageClass for the new claims; each gets a volume that every node can reach.

@@ -1,0 +1,158 @@
+//! The claims that controllers create for a pod, and the volumes that they bind at once.
+
+use std::sync::Arc;
+
+use podfit_model::labels::{BETA_STORAGE_CLASS, BIND_COMPLETED};
+use podfit_model::{
+    Addition, BindingMode, ClaimReference, CsiSource, Kind, Metadata, Name, NodeSelector, NodeSelectorTerm, Object,
+    Objects, OwnerReference, PersistentVolume, Pod, Requirement, StorageClass, VolumeClaim, msg,
+};
+use smol_str::format_smolstr;
+
+use super::Admission;
+use crate::owners::controlled_by;
+
+const DEFAULT_CLASS: [&str; 2] =
+    ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
+
+impl Admission<'_> {
+    /// The objects to add for a new pod: those of `claims` that do not exist yet, and the claims of
+    /// its ephemeral volumes.
+    pub fn create_claims(&mut self, pod: &Pod, mut claims: Vec<VolumeClaim>, objects: &Objects) -> Vec<Object> {
+        for volume in &pod.spec.volumes {
+            let (Some(source), Some(name)) = (&volume.ephemeral, pod.claim_name(volume)) else { continue };
+            let mut claim = source.volume_claim_template.clone();
+            claim.metadata = Metadata { name, owner_references: vec![owned_by(pod)], ..claim.metadata };
+            claims.push(claim);
+        }
+        let mut created = Vec::new();
+        if !claims.is_empty() {
+            claims.retain(|claim| objects.volume_claims.get(pod.namespace(), &claim.metadata.name).is_none());
+            // Two claims of one pod must not take the same free volume.
+            let mut objects = std::borrow::Cow::Borrowed(objects);
+            for (index, mut claim) in claims.into_iter().enumerate().rev() {
+                claim.metadata.namespace = pod.namespace().clone();
+                let made = self.admit_claim(claim, &objects);
+                let taken = made.iter().filter(|it| objects.volumes.named(&it.metadata().name).is_some());
+                for volume in taken.filter(|_| index > 0).cloned().collect::<Vec<_>>() {
+                    objects.to_mut().insert(volume);
+                }
+                created.extend(made);
+            }
+        }
+        created
+    }
+
+    /// The claim with its default class, and with its volume if it gets one without any pod.
+    pub(super) fn admit_claim(&mut self, mut claim: VolumeClaim, objects: &Objects) -> Vec<Object> {
+        if claim.spec.storage_class_name.is_none() && !claim.metadata.annotations.contains_key(BETA_STORAGE_CLASS) {
+            give_default_class(&mut claim, objects);
+        }
+        // A claim whose status is written out describes how things stand.
+        let may_bind = !claim.is_bound() && matches!(claim.status.phase.as_str(), "" | "Bound");
+        let volume = if may_bind { self.volume_for(&claim, objects) } else { None };
+        match volume {
+            Some(volume) => bind(claim, volume).into(),
+            None => vec![Object::PersistentVolumeClaim(Arc::new(claim))],
+        }
+    }
+
+    fn volume_for(&mut self, claim: &VolumeClaim, objects: &Objects) -> Option<PersistentVolume> {
+        if !claim.spec.volume_name.is_empty() {
+            let named = objects.volumes.named(&claim.spec.volume_name)?;
+            return (named.spec.claim_ref.is_none() || is_promised(named, claim)).then(|| (**named).clone());
+        }
+        let class = objects.storage_classes.named(claim.class_name());
+        if class.is_some_and(|class| class.volume_binding_mode == BindingMode::WaitForFirstConsumer) {
+            return None;
+        }
+        let existing = objects.volumes.iter().filter(|volume| is_promised(volume, claim) || is_free_for(volume, claim));
+        if let Some(volume) = existing.min_by_key(|volume| (!is_promised(volume, claim), volume.size())) {
+            return Some((**volume).clone());
+        }
+        match class {
+            Some(class) if class.can_provision() => {
+                self.assume(msg!("admission-provisions-at-once", class = &class.metadata.name));
+                Some(provision(claim, Some(class), allowed_nodes(class)))
+            }
+            None if !self.has_all(Kind::StorageClass) && !self.is_handwritten() => {
+                self.assume(msg!("admission-storage-unknown"));
+                Some(provision(claim, None, None))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn owned_by(pod: &Pod) -> OwnerReference {
+    OwnerReference { uid: pod.metadata.uid.clone(), ..controlled_by(Kind::Pod, pod.name().clone()) }
+}
+
+fn give_default_class(claim: &mut VolumeClaim, objects: &Objects) {
+    let is_default = |class: &&Arc<StorageClass>| {
+        DEFAULT_CLASS.iter().any(|key| class.metadata.annotations.value(key) == Some("true"))
+    };
+    let newest = objects
+        .storage_classes
+        .iter()
+        .filter(is_default)
+        .max_by_key(|class| (class.metadata.creation_timestamp, std::cmp::Reverse(&class.metadata.name)));
+    if let Some(class) = newest {
+        claim.spec.storage_class_name = Some(class.metadata.name.clone());
+        claim.metadata.origin.record(Addition {
+            pointer: "/spec/storageClassName".to_owned(),
+            by: msg!("admission-by-object", kind = Kind::StorageClass, name = &class.metadata.name),
+            location: class.metadata.origin.start.clone(),
+        });
+    }
+}
+
+fn is_promised(volume: &PersistentVolume, claim: &VolumeClaim) -> bool {
+    let claim = &claim.metadata;
+    volume.spec.claim_ref.as_ref().is_some_and(|held| (&held.namespace, &held.name) == (&claim.namespace, &claim.name))
+}
+
+fn is_free_for(volume: &PersistentVolume, claim: &VolumeClaim) -> bool {
+    volume.spec.claim_ref.is_none()
+        && matches!(volume.status.phase.as_str(), "" | "Available")
+        && (volume.class_name(), volume.spec.volume_mode) == (claim.class_name(), claim.spec.volume_mode)
+        && volume.size() >= claim.size()
+        && claim.spec.access_modes.iter().all(|mode| volume.spec.access_modes.contains(mode))
+        && claim.spec.selector.as_ref().is_none_or(|selector| selector.matches(&volume.metadata.labels))
+}
+
+fn allowed_nodes(class: &StorageClass) -> Option<NodeSelector> {
+    let terms = class.allowed_topologies.iter().map(|term| {
+        let allowed =
+            term.match_label_expressions.iter().map(|it| Requirement::is_in(it.key.clone(), it.values.clone()));
+        NodeSelectorTerm { match_expressions: allowed.collect(), match_fields: Vec::new() }
+    });
+    (!class.allowed_topologies.is_empty()).then(|| NodeSelector { node_selector_terms: terms.collect() })
+}
+
+/// A new volume for the claim, which the nodes of `reach` can use.
+pub(crate) fn provision(
+    claim: &VolumeClaim,
+    class: Option<&StorageClass>,
+    reach: Option<NodeSelector>,
+) -> PersistentVolume {
+    let mut volume = PersistentVolume::default();
+    volume.metadata.name = format_smolstr!("pvc-{}-{}", claim.metadata.namespace, claim.metadata.name);
+    volume.spec.access_modes = claim.spec.access_modes.clone();
+    volume.spec.capacity = claim.spec.resources.requests.clone();
+    volume.spec.storage_class_name = claim.class_name().into();
+    volume.spec.node_affinity.required = reach;
+    volume.spec.csi =
+        class.map(|class| CsiSource { driver: class.provisioner.clone(), volume_handle: volume.metadata.name.clone() });
+    volume
+}
+
+/// Both objects as the volume controller leaves them.
+pub(crate) fn bind(mut claim: VolumeClaim, mut volume: PersistentVolume) -> [Object; 2] {
+    let Metadata { namespace, name, uid, .. } = claim.metadata.clone();
+    volume.spec.claim_ref = Some(ClaimReference { namespace, name, uid });
+    claim.spec.volume_name = volume.metadata.name.clone();
+    claim.metadata.annotations.insert(BIND_COMPLETED, "yes");
+    (claim.status.phase, volume.status.phase) = (Name::new_static("Bound"), Name::new_static("Bound"));
+    [Object::PersistentVolumeClaim(Arc::new(claim)), Object::PersistentVolume(Arc::new(volume))]
+}

@@ -1,0 +1,140 @@
+//! ResourceQuota, as far as it counts pods and what they request.
+
+use std::sync::Arc;
+
+use podfit_engine::{Term, pod_requests};
+use podfit_model::labels::{CPU, MEMORY};
+use podfit_model::{KubeVersion, Name, Objects, Operator, Pod, Quantity, ResourceQuota, msg, pointer_token};
+
+use super::Refusal;
+use super::limit_range::pod_limits;
+
+/// The quotas, each with what is used of its `hard` entries, in their order.
+#[derive(Clone, Debug)]
+pub(crate) struct Quotas {
+    version: KubeVersion,
+    accounts: Vec<(Arc<ResourceQuota>, Vec<i64>)>,
+}
+
+/// `requests.cpu` as `(false, "cpu")`, and `limits.cpu` as `(true, "cpu")`.
+fn resource_of(entry: &str) -> (bool, &str) {
+    entry.strip_prefix("limits.").map_or((false, entry.strip_prefix("requests.").unwrap_or(entry)), |name| (true, name))
+}
+
+fn in_scope(pod: &Arc<Pod>, scope: &str, operator: Operator, values: &[Name]) -> bool {
+    let asks = |all: &podfit_model::Resources| !all.amount(CPU).is_zero() || !all.amount(MEMORY).is_zero();
+    let mut resources = pod.spec.all_containers().map(|container| &container.resources).chain([&pod.spec.resources]);
+    let best_effort = !resources.any(|it| asks(&it.requests) || asks(&it.limits));
+    match scope {
+        "Terminating" => pod.spec.active_deadline_seconds.is_some(),
+        "NotTerminating" => pod.spec.active_deadline_seconds.is_none(),
+        "BestEffort" => best_effort,
+        "NotBestEffort" => !best_effort,
+        "PriorityClass" => {
+            let class = Some(pod.spec.priority_class_name.as_str()).filter(|class| !class.is_empty());
+            podfit_model::Requirement { key: scope.into(), operator, values: values.to_vec() }.accepts(class)
+        }
+        "CrossNamespacePodAffinity" => {
+            Term::all_of(pod).any(|term| !term.spec().namespaces.is_empty() || term.spec().namespace_selector.is_some())
+        }
+        _ => false,
+    }
+}
+
+fn covers(quota: &ResourceQuota, pod: &Pod) -> bool {
+    let (scopes, selected) = (&quota.spec.scopes, &quota.spec.scope_selector.match_expressions);
+    quota.metadata.namespace == *pod.namespace()
+        && ((scopes.is_empty() && selected.is_empty()) || {
+            let pod = Arc::new(pod.clone());
+            scopes.iter().all(|scope| in_scope(&pod, scope, Operator::Exists, &[]))
+                && selected
+                    .iter()
+                    .all(|it| in_scope(&pod, &it.scope_name, it.operator.unwrap_or(Operator::Exists), &it.values))
+        })
+}
+
+/// What the pod adds to each `hard` entry.
+fn usage(quota: &ResourceQuota, pod: &Pod, version: KubeVersion) -> Vec<i64> {
+    let (requests, limits) = (pod_requests(&pod.spec, version), pod_limits(&pod.spec, version));
+    let amount = |entry: &Name| match resource_of(entry) {
+        (false, "pods" | "count/pods") => 1,
+        (is_limit, name) => if is_limit { &limits } else { &requests }.amount(name).counted_as(name),
+    };
+    quota.spec.hard.keys().map(amount).collect()
+}
+
+impl Quotas {
+    /// With the stored pods counted, by the quota's own status where it has one.
+    pub fn new(objects: &Objects, version: KubeVersion) -> Self {
+        let account = |quota: &Arc<ResourceQuota>| {
+            let reported = |entry: &Name| quota.status.used.amount(entry).counted_as(resource_of(entry).1);
+            let mut used: Vec<i64> = quota.spec.hard.keys().map(reported).collect();
+            if quota.status.used.is_empty() {
+                let pods = objects.pods.in_namespace(&quota.metadata.namespace);
+                for pod in pods.filter(|pod| pod.metadata.is_stored() && !pod.is_finished() && covers(quota, pod)) {
+                    used.iter_mut()
+                        .zip(usage(quota, pod, version))
+                        .for_each(|(used, more)| *used = used.saturating_add(more));
+                }
+            }
+            (quota.clone(), used)
+        };
+        Self { version, accounts: objects.quotas.iter().map(account).collect() }
+    }
+
+    /// Counts the pod in, if every quota has room for it.
+    pub fn charge(&mut self, pod: &Pod) -> Result<(), Refusal> {
+        self.check(pod)?;
+        self.count(pod, 1);
+        Ok(())
+    }
+
+    /// Counts the pod in, or with `times` -1 out again.
+    pub fn count(&mut self, pod: &Pod, times: i64) {
+        for (quota, used) in self.accounts.iter_mut().filter(|(quota, _)| covers(quota, pod)) {
+            let added = used.iter_mut().zip(usage(quota, pod, self.version));
+            added.for_each(|(used, more)| *used = used.saturating_add(more.saturating_mul(times)));
+        }
+    }
+
+    pub fn check(&self, pod: &Pod) -> Result<(), Refusal> {
+        for (quota, used) in self.accounts.iter().filter(|(quota, _)| covers(quota, pod)) {
+            for (((entry, hard), used), more) in quota.spec.hard.iter().zip(used).zip(usage(quota, pod, self.version)) {
+                let (is_limit, name) = resource_of(entry);
+                let message = if let Some(container) = unstated_in(pod, is_limit, name) {
+                    msg!(
+                        "admission-quota-unstated",
+                        quota = quota.metadata.full_name(),
+                        entry = entry,
+                        container = container
+                    )
+                } else if more > 0 && used.saturating_add(more) > hard.counted_as(name) {
+                    msg!(
+                        "admission-quota-exceeded",
+                        quota = quota.metadata.full_name(),
+                        entry = entry,
+                        hard = *hard,
+                        used = Quantity::of_resource(name, *used),
+                        more = Quantity::of_resource(name, more),
+                    )
+                } else {
+                    continue;
+                };
+                let location = quota.metadata.origin.locate(&format!("/spec/hard/{}", pointer_token(entry)));
+                return Err(Refusal { message, location });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A quota on CPU or memory obliges every container to state it.
+fn unstated_in<'a>(pod: &'a Pod, is_limit: bool, name: &str) -> Option<&'a Name> {
+    let states =
+        |it: &podfit_model::ResourceRequirements| if is_limit { &it.limits } else { &it.requests }.contains_key(name);
+    let obliged = (name == CPU || name == MEMORY) && !states(&pod.spec.resources);
+    pod.spec
+        .all_containers()
+        .find(|container| obliged && !states(&container.resources))
+        .map(|container| &container.name)
+}

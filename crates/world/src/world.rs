@@ -1,0 +1,117 @@
+//! The input, made into a cluster that the engine can be asked about.
+
+use std::sync::{Arc, OnceLock};
+
+use podfit_engine::{Cluster, Scheduler};
+use podfit_model::{Intake, KubeVersion, Location, Message, Name, Objects, Pod, Problem, msg};
+use rustc_hash::FxHashMap;
+
+use crate::admission::{Admission, Quotas};
+use crate::owners::PodsByOwner;
+use crate::provider::Providers;
+use crate::{Refusal, gaps};
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub version: Option<KubeVersion>,
+    pub scheduler_config: Option<(Location, serde_json::Value)>,
+    pub providers: Providers,
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct World {
+    /// As given.
+    pub intake: Intake,
+    pub settings: Settings,
+    /// After defaults and admission. What podfit creates later is only in the cluster.
+    pub objects: Objects,
+    pub cluster: Cluster,
+    pub scheduler: Scheduler,
+    pub version: KubeVersion,
+    /// Creating pods can add to these.
+    pub assumptions: Vec<Message>,
+    pub(crate) quotas: Quotas,
+    pub(crate) pods_by_owner: Arc<OnceLock<PodsByOwner>>,
+    refusals: FxHashMap<(Name, Name), Refusal>,
+}
+
+impl World {
+    pub fn build(intake: Intake, settings: Settings) -> Result<Self, Problem> {
+        let mut assumptions = intake.assumptions.clone();
+        let version = choose_version(&intake, &settings, &mut assumptions);
+        let mut scheduler = match &settings.scheduler_config {
+            Some((location, config)) => {
+                Scheduler::from_config(config, version).map_err(|message| Problem::at(location.clone(), message))?
+            }
+            None => Scheduler::standard(version),
+        };
+        let mut objects = intake.objects.clone();
+        let mut admission =
+            Admission { intake: &intake, version, providers: &settings.providers, assumptions: &mut assumptions };
+        let (quotas, refusals) = admission.admit_all(&mut objects);
+        settings.providers.iter().for_each(|provider| provider.configure(&mut scheduler, &objects, version));
+        let mut world = Self {
+            cluster: Cluster::new(&objects, version),
+            intake,
+            settings,
+            objects,
+            scheduler,
+            version,
+            assumptions: Vec::new(),
+            quotas,
+            pods_by_owner: Arc::default(),
+            refusals,
+        };
+        assumptions.extend(world.standing_assumptions());
+        assumptions.extend(gaps::fill(&mut world));
+        assumptions.into_iter().for_each(|assumption| world.assume(assumption));
+        Ok(world)
+    }
+
+    fn standing_assumptions(&self) -> Vec<Message> {
+        let providers = &self.settings.providers;
+        let of_profiles = self.scheduler.profiles.iter().flat_map(|profile| profile.assumptions.iter().cloned());
+        let of_providers = providers.iter().flat_map(|provider| provider.assumptions(&self.objects));
+        let autoscaler = providers.ask(|provider| provider.autoscaler(&self.objects));
+        of_profiles.chain(of_providers).chain(autoscaler.map(|name| msg!("world-autoscaler", name = name))).collect()
+    }
+
+    pub fn assume(&mut self, assumption: Message) {
+        assume(&mut self.assumptions, assumption);
+    }
+
+    /// Why the API server would not accept this manifest pod.
+    pub fn refusal_of(&self, pod: &Pod) -> Option<&Refusal> {
+        if self.refusals.is_empty() { None } else { self.refusals.get(&pod.metadata.key()) }
+    }
+
+    /// Admission, and the objects that it looks things up in.
+    pub(crate) fn admission(&mut self) -> (Admission<'_>, &Objects) {
+        let Self { intake, version, settings, assumptions, objects, .. } = self;
+        (Admission { intake, version: *version, providers: &settings.providers, assumptions }, objects)
+    }
+}
+
+pub(crate) fn assume(assumptions: &mut Vec<Message>, assumption: Message) {
+    if !assumptions.contains(&assumption) {
+        assumptions.push(assumption);
+    }
+}
+
+fn choose_version(intake: &Intake, settings: &Settings, assumptions: &mut Vec<Message>) -> KubeVersion {
+    let real_nodes = intake.objects.nodes.iter().filter(|node| !settings.providers.is_virtual(node));
+    let newest_kubelet =
+        || real_nodes.filter_map(|node| KubeVersion::parse(&node.status.node_info.kubelet_version)).max();
+    let Some(found) = settings.version.or(intake.server_version).or_else(newest_kubelet) else {
+        assumptions.push(msg!("world-version-guessed", version = KubeVersion::NEWEST));
+        return KubeVersion::NEWEST;
+    };
+    let version = found.nearest_modelled();
+    if version != found {
+        assumptions.push(msg!("world-version-outside", found = found, version = version));
+    } else if !version.is_recorded() {
+        assumptions.push(msg!("world-version-unrecorded", version = version));
+    }
+    version
+}
