@@ -1,1 +1,20 @@
-//! Why a pod is Pending, or landed where it did.
+//! Why a pod is Pending, or landed where it did. Asks the engine, and returns plain data.
+
+mod amounts;
+mod causes;
+mod describe;
+mod explain;
+mod groups;
+pub mod near;
+mod pending;
+mod placed;
+mod recorded;
+mod report;
+mod targets;
+mod untried;
+
+pub use causes::brief_cause;
+pub use describe::{locate, title};
+pub use placed::contest::plugin_meaning;
+pub use report::*;
+pub use targets::why;

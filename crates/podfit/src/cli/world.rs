@@ -47,7 +47,7 @@ impl WorldArgs {
         self.build(self.read(language)?)
     }
 
-    fn version(&self) -> Result<Option<KubeVersion>, Problem> {
+    pub fn version(&self) -> Result<Option<KubeVersion>, Problem> {
         let parse =
             |text: &String| KubeVersion::parse(text).ok_or_else(|| msg!("world-bad-version", text = text).into());
         self.kube_version.as_ref().map(parse).transpose()

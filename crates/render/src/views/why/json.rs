@@ -1,0 +1,216 @@
+//! `why` as JSON.
+
+use std::collections::BTreeMap;
+
+use podfit_model::{Location, msg};
+use podfit_why::{Explanation, PodAnswer, Report, Subject, Verdict};
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use crate::english;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct WhyJson<'a> {
+    kube_version: String,
+    assumptions: Vec<String>,
+    /// Workloads whose pods admission would refuse to create.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    refused: Vec<RefusalJson<'a>>,
+    #[schemars(with = "Vec<WhyPod>")]
+    pods: Pods<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RefusalJson<'a> {
+    namespace: &'a str,
+    owner: Option<&'a str>,
+    reason: String,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Place<'a> {
+    file: Option<&'a str>,
+    line: Option<u32>,
+}
+
+/// Written one pod at a time: each lists every node, and there can be thousands of both.
+struct Pods<'a>(&'a Report);
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum VerdictJson {
+    Fits,
+    Placed,
+    Preempts,
+    Unschedulable,
+    Waiting,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct WhyPod<'a> {
+    namespace: &'a str,
+    name: &'a str,
+    owner: Option<&'a str>,
+    verdict: VerdictJson,
+    /// The node that it has or would get.
+    node: Option<&'a str>,
+    /// The nodes that tie for the top score.
+    best: Vec<&'a str>,
+    causes: Vec<CauseJson<'a>>,
+    /// Existing nodes, one for each kind, of which one more copy would take the pod.
+    more_nodes_help: Vec<&'a str>,
+    notes: Vec<String>,
+    /// kube-scheduler's own text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    preemption: Option<PreemptionJson<'a>>,
+    nodes: Vec<WhyNode<'a>>,
+}
+
+/// A minimal set of rules that together reject every node.
+#[derive(Serialize, JsonSchema)]
+struct CauseJson<'a> {
+    summary: String,
+    rules: Vec<RuleJson<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RuleJson<'a> {
+    plugin: &'static str,
+    summary: String,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct PreemptionJson<'a> {
+    node: &'a str,
+    victims: &'a [String],
+}
+
+#[derive(Serialize, JsonSchema)]
+struct WhyNode<'a> {
+    name: &'a str,
+    /// Every rule that rejects it.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    failures: Vec<FailureJson>,
+    /// With each plugin's weight. Empty if this is the only node that fits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scores: Option<BTreeMap<&'static str, i64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total: Option<i64>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct FailureJson {
+    plugin: &'static str,
+    detail: String,
+}
+
+impl<'a> From<&'a Option<Location>> for Place<'a> {
+    fn from(location: &'a Option<Location>) -> Self {
+        Self {
+            file: location.as_ref().map(|location| &*location.file),
+            line: location.as_ref().map(|location| location.line),
+        }
+    }
+}
+
+impl<'a> WhyJson<'a> {
+    pub(super) fn of(report: &'a Report) -> Self {
+        let refusal = |subject: &'a Subject| {
+            let (reason, location) = subject.refusal.as_ref()?;
+            Some(RefusalJson {
+                namespace: &subject.namespace,
+                owner: subject.owner.as_deref(),
+                reason: english(reason),
+                place: location.into(),
+            })
+        };
+        Self {
+            kube_version: report.version.to_string(),
+            assumptions: report.assumptions.iter().map(english).collect(),
+            refused: report.subjects.iter().filter_map(refusal).collect(),
+            pods: Pods(report),
+        }
+    }
+}
+
+impl Serialize for Pods<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.pods().map(|(subject, answer)| pod(self.0, subject, answer)))
+    }
+}
+
+fn nodes<'a>(report: &'a Report, explanation: &Explanation) -> Vec<WhyNode<'a>> {
+    let slots = report.nodes.iter().map(|node| node.id.index() + 1).max().unwrap_or(0);
+    let mut failures: Vec<Vec<FailureJson>> = std::iter::repeat_with(Vec::new).take(slots).collect();
+    for rule in &explanation.rules {
+        for (detail, nodes) in &rule.details {
+            let detail = english(detail);
+            nodes.iter().for_each(|node| {
+                failures[node.index()].push(FailureJson { plugin: rule.rule.plugin().name(), detail: detail.clone() })
+            });
+        }
+    }
+    let listed = report.nodes.iter().map(|node| {
+        let scores = explanation.feasible.contains(node.id).then(|| {
+            explanation.scores.of(node.id).map(|(plugin, points)| (plugin.name(), points)).collect::<BTreeMap<_, _>>()
+        });
+        WhyNode {
+            name: &node.name,
+            failures: std::mem::take(&mut failures[node.id.index()]),
+            total: scores.as_ref().map(|scores| scores.values().sum()),
+            scores,
+        }
+    });
+    listed.collect()
+}
+
+fn pod<'a>(report: &'a Report, subject: &'a Subject, PodAnswer { pod, explanation }: &'a PodAnswer) -> WhyPod<'a> {
+    let rule = |at: &usize| {
+        let report = &explanation.rules[*at];
+        RuleJson {
+            plugin: report.rule.plugin().name(),
+            summary: english(&report.title),
+            place: (&report.location).into(),
+        }
+    };
+    let cause = |cause: &'a podfit_why::Cause| CauseJson {
+        summary: english(&msg!("why-cause", cause = cause.summary.clone())),
+        rules: cause.rules.iter().map(rule).collect(),
+    };
+    let node = explanation.node.as_deref();
+    WhyPod {
+        namespace: pod.namespace(),
+        name: pod.name(),
+        owner: subject.owner.as_deref(),
+        verdict: match explanation.verdict {
+            Verdict::Fits => VerdictJson::Fits,
+            Verdict::Placed => VerdictJson::Placed,
+            Verdict::Preempts => VerdictJson::Preempts,
+            Verdict::Unschedulable => VerdictJson::Unschedulable,
+            Verdict::Waiting => VerdictJson::Waiting,
+        },
+        node,
+        best: report
+            .nodes
+            .iter()
+            .filter(|node| explanation.scores.best.contains(node.id))
+            .map(|node| node.name.as_str())
+            .collect(),
+        causes: explanation.causes.iter().map(cause).collect(),
+        more_nodes_help: explanation.more_nodes_help.iter().map(|name| name.as_str()).collect(),
+        notes: explanation.notes.iter().chain(&explanation.outlook).map(english).collect(),
+        message: explanation.message.as_deref(),
+        preemption: node
+            .filter(|_| explanation.verdict == Verdict::Preempts)
+            .map(|node| PreemptionJson { node, victims: &explanation.victims }),
+        nodes: nodes(report, explanation),
+    }
+}

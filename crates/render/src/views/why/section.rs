@@ -1,0 +1,140 @@
+//! One subject in full: the verdict, the nodes, the cause, and what to expect.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use podfit_model::{Arg, Message, msg};
+use podfit_why::{Contest, Explanation, NodeGroup, PodAnswer, Report, Subject, Verdict, plugin_meaning};
+
+use super::headline;
+use crate::{Block, Cell, Document, Table};
+
+/// The table of groups stops growing at about this many rows.
+const MOST_ROWS: usize = 8;
+
+fn group_rows(group: &NodeGroup) -> impl Iterator<Item = Vec<Cell>> {
+    group.reasons.iter().enumerate().map(|(at, (reason, place))| {
+        vec![
+            Cell::Text(if at == 0 { group.name.clone() } else { "".into() }),
+            Cell::of(reason.clone()),
+            Cell::Place(place.clone()),
+        ]
+    })
+}
+
+fn groups_table(groups: &[NodeGroup]) -> Table {
+    let mut rows = Vec::new();
+    let mut rest = groups;
+    while let [group, others @ ..] = rest
+        && !group.reasons.is_empty()
+        && (rows.is_empty() || others.is_empty() || rows.len() + group.reasons.len() <= MOST_ROWS)
+    {
+        rows.extend(group_rows(group));
+        rest = others;
+    }
+    if !rest.is_empty() {
+        let nodes: usize = rest.iter().map(|group| group.size).sum();
+        rows.push(vec![Cell::of(msg!("why-more-groups", nodes = nodes)), Cell::of(msg!("why-more-groups-reason"))]);
+    }
+    Table { header: Vec::new(), rows }
+}
+
+fn contest_table(contest: &Contest) -> Table {
+    let numbers = |points: &mut dyn Iterator<Item = i64>| points.map(Cell::of).collect_vec();
+    let row = |name: Arg, points: Vec<Cell>, meaning: Arg| {
+        [vec![Cell::Text(name)], points, vec![Cell::Text(meaning)]].concat()
+    };
+    let plugins = contest.points.iter().map(|(plugin, points)| {
+        row(plugin.name().into(), numbers(&mut points.iter().copied()), plugin_meaning(*plugin).into())
+    });
+    let totals = row(
+        msg!("why-total").into(),
+        numbers(&mut contest.nodes.iter().map(|(_, total)| *total)),
+        msg!("why-total-meaning").into(),
+    );
+    let header =
+        ["".into()].into_iter().chain(contest.nodes.iter().map(|(heading, _)| heading.clone().into())).collect();
+    Table { header, rows: plugins.chain([totals]).collect() }
+}
+
+fn every_node(report: &Report, explanation: &Explanation) -> Table {
+    let mut failures = HashMap::<_, Vec<_>>::new();
+    for rule in &explanation.rules {
+        for (detail, node) in
+            rule.details.iter().flat_map(|(detail, nodes)| nodes.iter().map(move |node| (detail, node)))
+        {
+            failures.entry(*node).or_default().push((detail.clone(), rule.location.clone()));
+        }
+    }
+    let top = explanation.scores.best.first().map_or(0, |best| explanation.scores.total(best));
+    let ranked = report.nodes.iter().sorted_by_cached_key(|node| {
+        let points = if explanation.feasible.contains(node.id) { explanation.scores.total(node.id) } else { 0 };
+        (failures.get(&node.id).map_or(0, Vec::len), -points)
+    });
+    let rows = ranked.flat_map(|node| match (failures.get(&node.id), explanation.scores.total(node.id)) {
+        (Some(reasons), _) => {
+            group_rows(&NodeGroup { name: (&node.name).into(), size: 1, reasons: reasons.clone() }).collect()
+        }
+        (None, _) if top == 0 => vec![vec![Cell::of(&node.name), Cell::of(msg!("why-node-passes"))]],
+        (None, total) => vec![vec![
+            Cell::of(&node.name),
+            Cell::of(msg!("why-node-points", total = total)),
+            Cell::Bar { value: total, full: top },
+        ]],
+    });
+    Table { header: Vec::new(), rows: rows.collect() }
+}
+
+fn paragraph(sentences: &[Message]) -> Option<Block> {
+    sentences
+        .iter()
+        .cloned()
+        .reduce(|first, second| msg!("why-sentences", first = first, second = second))
+        .map(Block::Paragraph)
+}
+
+fn explanation_blocks(explanation: &Explanation) -> Vec<Block> {
+    let mut blocks = vec![Block::Gap, Block::Table(groups_table(&explanation.groups)), Block::Gap];
+    blocks.extend(explanation.contest.iter().flat_map(|contest| [Block::Table(contest_table(contest)), Block::Gap]));
+    if explanation.verdict != Verdict::Waiting {
+        blocks.extend(
+            explanation.causes.first().map(|cause| Block::Heading(msg!("why-cause", cause = cause.summary.clone()))),
+        );
+        // A second cause is news only if it shares no rule with the first: then both must be cured.
+        let apart = explanation
+            .causes
+            .iter()
+            .skip(1)
+            .find(|cause| cause.rules.iter().all(|rule| !explanation.causes[0].rules.contains(rule)));
+        blocks.extend(apart.map(|cause| Block::Paragraph(msg!("why-other-cause", cause = cause.summary.clone()))));
+    }
+    blocks.extend(explanation.notes.iter().cloned().map(Block::Bullet));
+    blocks.extend(paragraph(&explanation.outlook));
+    if let Some(message) = explanation.message.as_ref().filter(|_| explanation.verdict.is_finding()) {
+        blocks.extend([Block::Gap, Block::Aside(msg!("why-says", message = message))]);
+    }
+    blocks
+}
+
+pub(super) fn write(document: &mut Document, report: &Report, subject: &Subject, verbose: bool) {
+    let (tone, verdict) = headline::of(subject);
+    document.push(Block::Verdict(tone, verdict));
+    if let Some((reason, place)) = &subject.refusal {
+        let at = place.as_ref().map_or(Arg::from(""), |location| msg!("why-at", location = location).into());
+        document.push(Block::Paragraph(msg!("why-refusal", reason = reason.clone(), at = at)));
+    }
+    let Some(PodAnswer { pod, explanation }) = headline::spokesman(subject) else { return };
+    if !explanation.verdict.is_finding() && subject.is_whole && subject.pods.len() > 1 {
+        document.blocks.extend(subject.layout.iter().cloned().map(Block::Bullet));
+        let node = explanation.node.clone().unwrap_or_default();
+        document.blocks.extend([Block::Gap, Block::Heading(msg!("why-example", pod = pod.name(), node = node))]);
+    }
+    document.blocks.extend(explanation_blocks(explanation));
+    if verbose {
+        document.blocks.extend([
+            Block::Gap,
+            Block::Heading(msg!("why-every-node")),
+            Block::Table(every_node(report, explanation)),
+        ]);
+    }
+}

@@ -1,0 +1,112 @@
+//! The minimal sets of rules that together reject every node.
+
+use itertools::Itertools;
+use podfit_engine::{Candidate, Cluster, Filtering, NodeSet, Rejection, Rule};
+use podfit_model::labels::TAINT_UNSCHEDULABLE;
+use podfit_model::{Arg, Message, msg};
+
+use crate::describe::{Describer, title};
+use crate::{Cause, RuleReport};
+
+/// There can be exponentially many; a person wants the few smallest.
+const MOST_CAUSES: usize = 8;
+const MOST_STEPS: usize = 5000;
+const RULES_NAMED: usize = 4;
+
+/// A cordon shows as a flag and as a taint, but is one thing to a person.
+pub(crate) fn is_echo(rule: &Rule, nodes: &NodeSet, cordoned: Option<&NodeSet>) -> bool {
+    matches!(rule, Rule::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE)
+        && cordoned.is_some_and(|cordoned| nodes.is_subset(cordoned))
+}
+
+struct Search<'a> {
+    /// The rules that may still be chosen, the widest first.
+    sets: Vec<(usize, &'a NodeSet)>,
+    found: Vec<Vec<usize>>,
+    steps: usize,
+}
+
+impl<'a> Search<'a> {
+    /// `chosen` pairs each rule with the nodes that only it rejects; none of those may be empty.
+    fn extend(&mut self, chosen: &[(usize, NodeSet)], left: &NodeSet, most: usize) {
+        self.steps += 1;
+        let Some(node) = left.first() else {
+            return self.found.push(chosen.iter().map(|(rule, _)| *rule).sorted().collect());
+        };
+        if chosen.len() == most || self.steps > MOST_STEPS {
+            return;
+        }
+        let offered = self.sets.clone();
+        for &(rule, nodes) in offered.iter().filter(|(_, nodes)| nodes.contains(node)) {
+            // Later branches leave this rule out, so no set is found twice.
+            self.sets.retain(|(other, _)| *other != rule);
+            let mut next = chosen.iter().map(|(rule, own)| (*rule, own - nodes)).collect_vec();
+            if next.iter().all(|(_, own)| !own.is_empty()) {
+                next.push((rule, nodes & left));
+                self.extend(&next, &(left - nodes), most);
+            }
+        }
+        self.sets = offered;
+    }
+
+    /// One minimal cover, however large: drops each rule that the others make needless.
+    fn any(&self, all: &NodeSet) -> Vec<usize> {
+        let mut rejections = vec![0_usize; all.iter().last().map_or(0, |node| node.index() + 1)];
+        self.sets.iter().flat_map(|(_, nodes)| nodes.iter()).for_each(|node| rejections[node.index()] += 1);
+        let is_needed = |(_, nodes): &&(usize, &NodeSet)| {
+            let needed = nodes.iter().any(|node| rejections[node.index()] == 1);
+            nodes.iter().filter(|_| !needed).for_each(|node| rejections[node.index()] -= 1);
+            needed
+        };
+        self.sets.iter().rev().filter(is_needed).map(|(rule, _)| *rule).sorted().collect()
+    }
+}
+
+/// Places in `rejections`, the smallest set first. Empty if some node passes.
+pub(crate) fn minimal_covers(rejections: &[Rejection], all: &NodeSet) -> Vec<Vec<usize>> {
+    const LARGEST_SEARCHED: usize = 6;
+    let cordoned =
+        rejections.iter().find(|rejection| rejection.rule == Rule::Cordoned).map(|rejection| &rejection.nodes);
+    let distinct =
+        rejections.iter().enumerate().filter(|(_, rejection)| !is_echo(&rejection.rule, &rejection.nodes, cordoned));
+    let sets = distinct
+        .map(|(at, rejection)| (at, &rejection.nodes))
+        .sorted_by_cached_key(|(_, nodes)| std::cmp::Reverse(nodes.len()))
+        .collect_vec();
+    if all.is_empty() || !sets.iter().fold(all.clone(), |left, (_, nodes)| left - nodes).is_empty() {
+        return Vec::new();
+    }
+    let mut search = Search { sets, found: Vec::new(), steps: 0 };
+    for most in 1..=LARGEST_SEARCHED {
+        if search.found.iter().unique().count() < MOST_CAUSES {
+            search.extend(&[], all, most);
+        }
+    }
+    let fallback = search.any(all);
+    search.found.into_iter().chain([fallback]).unique().sorted_by_key(Vec::len).take(MOST_CAUSES).collect()
+}
+
+fn summary(titles: Vec<Message>) -> Message {
+    match titles.as_slice() {
+        [only] => msg!("why-cause-one", rule = only.clone()),
+        _ => msg!("why-cause-several", count = titles.len(), rules = Arg::some_of(titles, RULES_NAMED)),
+    }
+}
+
+pub(crate) fn causes(filtering: &Filtering, rules: &[RuleReport], all: &NodeSet) -> Vec<Cause> {
+    let cause = |cover: Vec<usize>| Cause {
+        summary: summary(cover.iter().map(|at| rules[*at].title.clone()).collect()),
+        rules: cover,
+    };
+    minimal_covers(&filtering.rejections, all).into_iter().map(cause).collect()
+}
+
+/// One sentence on why no node takes the pod, for an event. None if one does, or there are none.
+pub fn brief_cause(cluster: &Cluster, candidate: &Candidate, filtering: &Filtering) -> Option<Message> {
+    let cover = minimal_covers(&filtering.rejections, cluster.all_nodes()).into_iter().next()?;
+    let cause = summary(cover.iter().map(|at| title(candidate, &filtering.rejections[*at].rule)).collect());
+    let nearest = cluster.all_nodes().iter().min_by_key(|node| filtering.rules_rejecting(*node).count())?;
+    let describer = Describer::new(cluster, candidate);
+    let reasons = filtering.rules_rejecting(nearest).map(|rule| describer.failure(rule, &[nearest]));
+    Some(msg!("why-brief", cause = cause, node = cluster.node(nearest).name(), reasons = Arg::some_of(reasons, 2)))
+}

@@ -1,0 +1,104 @@
+//! Near misses: what the user probably meant.
+
+use podfit_engine::Cluster;
+use podfit_model::labels::{BETA_REGION, BETA_ZONE, INSTANCE_TYPE, REGION, ZONE};
+use podfit_model::{Effect, Name, Taint, Toleration, TolerationOperator};
+
+/// Keys that are spelt nothing like their successors.
+const RENAMED: [(&str, &str); 4] = [
+    (BETA_ZONE, ZONE),
+    (BETA_REGION, REGION),
+    ("beta.kubernetes.io/instance-type", INSTANCE_TYPE),
+    ("node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"),
+];
+
+fn folded(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn digits(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(char::is_ascii_digit)
+}
+
+/// Lower is nearer; None if `found` is no slip for `wanted`.
+fn distance(wanted: &str, found: &str) -> Option<usize> {
+    let last_part = |key: &str| folded(key.rsplit('/').next().unwrap_or(key));
+    let (a, b) = (folded(wanted), folded(found));
+    // `pool-1` and `pool-2`, or `zone-a` and `zone-b`, are siblings rather than slips.
+    let stem = |text: &str| text.char_indices().last().map_or(0, |(at, _)| at);
+    let siblings = !digits(wanted).eq(digits(found)) || (a.len() == b.len() && a[..stem(&a)] == b[..stem(&b)]);
+    let typos = strsim::osa_distance(&a, &b);
+    match () {
+        () if wanted == found => None,
+        () if a == b || RENAMED.contains(&(wanted, found)) || RENAMED.contains(&(found, wanted)) => Some(0),
+        () if !siblings && typos <= (last_part(wanted).len() / 6).min(2) => Some(typos),
+        () if (wanted.contains('/') || found.contains('/')) && last_part(wanted) == last_part(found) => Some(3),
+        () => None,
+    }
+}
+
+/// The candidate that differs from `wanted` only by case, separators, a prefix or a typo.
+pub fn closest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a Name>) -> Option<&'a Name> {
+    candidates.into_iter().filter_map(|found| Some((distance(wanted, found)?, found))).min().map(|(_, found)| found)
+}
+
+/// A node label key like this one, which no node has.
+pub fn node_key<'a>(cluster: &'a Cluster, key: &str) -> Option<&'a Name> {
+    closest(key, cluster.label_keys()).filter(|_| cluster.nodes_with_label(key).is_empty())
+}
+
+/// A value of this node label like one that no node has.
+pub fn node_value<'a>(cluster: &'a Cluster, key: &str, value: &str) -> Option<&'a Name> {
+    let values: Vec<&Name> = cluster.domains(key).into_iter().map(|(value, _)| value).collect();
+    closest(value, values.iter().copied()).filter(|_| !values.iter().any(|known| *known == value))
+}
+
+/// The part of a toleration that keeps it from tolerating a taint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slip {
+    Key,
+    Value,
+    Effect,
+}
+
+/// The toleration that was meant for this taint and misses it, by its index.
+pub fn toleration(tolerations: &[Toleration], taint: &Taint) -> Option<(usize, Slip)> {
+    let slip = |toleration: &Toleration| {
+        let value_fits = toleration.operator == TolerationOperator::Exists || toleration.value == taint.value;
+        // Admission gives every pod a timed NoExecute toleration, which the user never meant for this.
+        let is_default = toleration.toleration_seconds.is_some() && toleration.key.starts_with("node.kubernetes.io/");
+        match () {
+            () if is_default || toleration.tolerates(taint) => None,
+            () if toleration.key != taint.key => distance(&toleration.key, &taint.key).map(|_| Slip::Key),
+            () if !value_fits => Some(Slip::Value),
+            () => (toleration.effect != Effect::Any).then_some(Slip::Effect),
+        }
+    };
+    let slips = tolerations.iter().enumerate().filter_map(|(at, toleration)| Some((at, slip(toleration)?)));
+    slips.min_by_key(|(_, slip)| *slip == Slip::Key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slips_are_near_and_siblings_are_not() {
+        let slips =
+            [("spot", "SPOT"), ("on-demand", "ON_DEMAND"), ("disktpye", "disktype"), ("zone", ZONE), (BETA_ZONE, ZONE)];
+        for (wanted, found) in slips {
+            assert!(distance(wanted, found).is_some(), "{wanted} and {found}");
+        }
+        let siblings = [
+            ("pool-1", "pool-2"),
+            ("us-east-1a", "us-east-1b"),
+            ("ssd", "hdd"),
+            ("amd64", "arm64"),
+            ("same", "same"),
+            ("", "x"),
+        ];
+        for (wanted, found) in siblings {
+            assert_eq!(distance(wanted, found), None, "{wanted} and {found}");
+        }
+    }
+}

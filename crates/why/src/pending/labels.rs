@@ -1,0 +1,74 @@
+//! Labels that no node has, and tolerations that just miss.
+
+use podfit_engine::Rule;
+use podfit_model::{Arg, Message, Operator, Requirement, Taint, msg, pointer};
+
+use super::Scene;
+use crate::RuleReport;
+use crate::near::{self, Slip};
+use crate::untried::at;
+
+pub(super) fn toleration_slip(scene: &Scene<'_>, taint: &Taint) -> Option<Message> {
+    let pod = &scene.candidate.pod;
+    let (index, slip) = near::toleration(&pod.spec.tolerations, taint)?;
+    let toleration = &pod.spec.tolerations[index];
+    let (field, has, wanted) = match slip {
+        Slip::Key => ("key", toleration.key.as_str(), taint.key.as_str()),
+        Slip::Value => ("value", toleration.value.as_str(), taint.value.as_str()),
+        Slip::Effect => ("effect", toleration.effect.as_str(), taint.effect.as_str()),
+    };
+    let place = at(pod.metadata.origin.locate(&format!("{}/{index}/{field}", pointer::TOLERATIONS)));
+    Some(msg!(
+        "why-near-toleration",
+        key = &toleration.key,
+        at = place,
+        field = field,
+        has = format!("{has:?}"),
+        wanted = format!("{wanted:?}")
+    ))
+}
+
+/// Why no node at all meets a requirement.
+fn unmet(scene: &Scene<'_>, requirement: &Requirement) -> Option<Message> {
+    let (cluster, key) = (scene.cluster(), &requirement.key);
+    if !matches!(requirement.operator, Operator::In | Operator::Exists)
+        || !cluster.nodes_matching(requirement).is_empty()
+    {
+        return None;
+    }
+    if cluster.nodes_with_label(key).is_empty() {
+        return Some(near::node_key(cluster, key).map_or_else(
+            || msg!("why-no-such-key", key = key),
+            |meant| msg!("why-near-key", key = key, meant = meant),
+        ));
+    }
+    let slip = requirement.values.iter().find_map(|value| {
+        Some(msg!("why-near-value", key = key, value = value, meant = near::node_value(cluster, key, value)?))
+    });
+    let known = Arg::some_of(cluster.domains(key).into_iter().map(|(value, _)| value), 6);
+    slip.or_else(|| Some(msg!("why-no-such-value", wanted = requirement.to_string(), values = known)))
+}
+
+pub(super) fn notes(scene: &Scene<'_>, report: &RuleReport) -> Vec<Message> {
+    let (candidate, pod) = (scene.candidate, &scene.candidate.pod);
+    let requirements = match &report.rule {
+        Rule::NodeSelector { key, value } => vec![Requirement::is_in(key.clone(), [value.clone()])],
+        Rule::NodeRequirement { requirement, is_field: false, .. } => vec![requirement.clone()],
+        Rule::NodeTerms => {
+            let terms =
+                pod.spec.affinity.node_affinity.required.iter().flat_map(|required| &required.node_selector_terms);
+            terms.flat_map(|term| term.match_expressions.iter().cloned()).collect()
+        }
+        Rule::SpreadLabel { spread } => {
+            vec![Requirement {
+                key: candidate.spreads[*spread].constraint.topology_key.clone(),
+                operator: Operator::Exists,
+                values: Vec::new(),
+            }]
+        }
+        _ => Vec::new(),
+    };
+    let addition = report.rule.pointer(candidate).and_then(|pointer| pod.metadata.origin.addition(&pointer).cloned());
+    let added = addition.map(|addition| msg!("why-rule-added", rule = report.title.clone(), by = addition.by));
+    requirements.iter().filter_map(|requirement| unmet(scene, requirement)).take(2).chain(added).collect()
+}

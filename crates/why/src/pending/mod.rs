@@ -1,0 +1,108 @@
+//! A pod that no node takes.
+
+mod labels;
+pub(crate) mod neighbours;
+mod outlook;
+pub(crate) mod resources;
+mod spread;
+pub(crate) mod volumes;
+
+pub(crate) use outlook::Prospects;
+use podfit_engine::{Candidate, Cluster, Filtering, NodeSet, Plan, Rule};
+use podfit_model::{Message, msg};
+use podfit_world::World;
+
+use crate::describe::pod_names;
+use crate::{Explanation, RuleReport, Verdict, causes, groups, placed};
+
+/// The pod and its failures, for the modules that each explain one kind of rule.
+pub(crate) struct Scene<'a> {
+    pub world: &'a World,
+    pub candidate: &'a Candidate,
+    pub rules: &'a [RuleReport],
+}
+
+impl Scene<'_> {
+    fn cluster(&self) -> &Cluster {
+        &self.world.cluster
+    }
+
+    /// The nodes that no rule rejects but those that `excused` accepts.
+    fn nodes_but_for(&self, excused: impl Fn(&Rule) -> bool) -> NodeSet {
+        self.rules
+            .iter()
+            .filter(|report| !excused(&report.rule))
+            .fold(self.cluster().all_nodes().clone(), |left, report| left - &report.nodes)
+    }
+
+    fn notes_on(&self, report: &RuleReport) -> Vec<Message> {
+        match &report.rule {
+            Rule::Taint(taint) => labels::toleration_slip(self, taint).into_iter().collect(),
+            Rule::NodeSelector { .. } | Rule::NodeRequirement { .. } | Rule::NodeTerms | Rule::SpreadLabel { .. } => {
+                labels::notes(self, report)
+            }
+            Rule::HostPort(_) | Rule::PodAffinity(_) | Rule::Repelled(_) => neighbours::notes(self, report),
+            Rule::Resource(name) => resources::notes(self, name, report),
+            Rule::SpreadSkew { spread } => spread::notes(self, *spread),
+            rule if rule.claim().is_some() => volumes::notes(self, rule),
+            _ => Vec::new(),
+        }
+    }
+}
+
+pub(crate) fn explain(
+    world: &mut World,
+    candidate: &Candidate,
+    filtering: &Filtering,
+    prospects: &mut Prospects,
+    explanation: &mut Explanation,
+) {
+    if world.cluster.all_nodes().is_empty() {
+        return explanation.notes.push(msg!("why-no-nodes"));
+    }
+    if !filtering.feasible.is_empty() {
+        return explanation.notes.push(msg!("why-aborted", nodes = filtering.feasible.len()));
+    }
+    let rules = &explanation.rules;
+    let relevant = groups::relevant_nodes(&world.cluster, candidate, rules);
+    explanation.causes = causes::causes(filtering, rules, world.cluster.all_nodes());
+    explanation.groups = groups::groups(world, candidate, rules, &relevant);
+
+    // Only the rules of the smallest cause, and those on the nearest misses, earn more words.
+    let nearest = groups::by_failures(rules, &relevant).into_iter().take(2).flat_map(|(failed, _)| failed);
+    let mut telling: Vec<usize> =
+        explanation.causes.iter().take(1).flat_map(|cause| cause.rules.clone()).chain(nearest).collect();
+    telling.sort_unstable();
+    telling.dedup();
+    let scene = Scene { world, candidate, rules };
+    explanation.notes.extend(
+        telling
+            .into_iter()
+            .filter(|at| !groups::is_daemon_pin(candidate, &rules[*at].rule))
+            .flat_map(|at| scene.notes_on(&rules[at])),
+    );
+    explanation.notes.extend(placed::preferences::idle(&world.cluster, candidate));
+    explanation
+        .notes
+        .extend(outlook::newest_nodes(world, prospects).filter(|_| relevant == *world.cluster.all_nodes()));
+
+    let helpful = outlook::helpful_kinds(world, candidate, rules, prospects);
+    explanation.more_nodes_help = helpful.iter().map(|node| world.cluster.node(*node).name().clone()).collect();
+    if explanation.verdict != Verdict::Preempts {
+        explanation.outlook = outlook::outlook(world, candidate, rules, &helpful, prospects);
+    }
+}
+
+pub(crate) fn preemption_notes(cluster: &Cluster, plan: &Plan) -> Vec<Message> {
+    let top = plan.victims.iter().map(|victim| cluster.resident(*victim).pod.priority()).max().unwrap_or_default();
+    let evicts = msg!(
+        "why-preempts",
+        node = cluster.node(plan.node).name(),
+        victims = pod_names(cluster, plan.victims.iter().copied()),
+        priority = top
+    );
+    [evicts]
+        .into_iter()
+        .chain((plan.violations > 0).then(|| msg!("why-preempts-protected", count = plan.violations)))
+        .collect()
+}

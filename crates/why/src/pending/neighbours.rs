@@ -1,0 +1,126 @@
+//! Other pods: those that hold a port, those that repel, and those that an affinity looks for.
+
+use itertools::Itertools;
+use podfit_engine::{Cluster, Role, Rule, Term};
+use podfit_model::{Arg, Message, Name, Operator, msg};
+
+use super::Scene;
+use crate::describe::{pod_names, term_text};
+use crate::{RuleReport, near};
+
+/// A label of some running pod that differs from what the term wants only by a slip.
+pub(crate) fn near_pod_label(cluster: &Cluster, term: &Term) -> Option<Message> {
+    let wanted = term
+        .spec()
+        .label_selector
+        .as_ref()?
+        .requirements()
+        .filter(|requirement| requirement.operator == Operator::In)
+        .collect_vec();
+    let slips = cluster.distinct_pods().filter_map(|pod| {
+        let requirement = wanted.iter().filter(|requirement| !requirement.matches(pod.labels())).exactly_one().ok()?;
+        let is_slip = |(key, value): &(&Name, &Name)| match requirement.key == **key {
+            true => requirement.values.iter().any(|wanted| near::closest(wanted, [*value]).is_some()),
+            false => requirement.values.contains(value) && near::closest(&requirement.key, [*key]).is_some(),
+        };
+        let (key, value) = pod.labels().iter().find(is_slip)?;
+        Some((pod.metadata.full_name(), format!("{key}={value}"), requirement.to_string()))
+    });
+    slips.min().map(|(pod, has, wanted)| msg!("why-near-pod-label", pod = pod, has = has, wanted = wanted))
+}
+
+fn missing_company(scene: &Scene<'_>, term: &Term) -> Option<Message> {
+    let (cluster, spec) = (scene.cluster(), term.spec());
+    if cluster.nodes_with_label(&spec.topology_key).is_empty() {
+        let key = &spec.topology_key;
+        return Some(near::node_key(cluster, key).map_or_else(
+            || msg!("why-no-such-key", key = key),
+            |meant| msg!("why-near-key", key = key, meant = meant),
+        ));
+    }
+    let by_name = |pods: Vec<podfit_engine::PodId>| {
+        pods.into_iter().sorted_by_cached_key(|pod| cluster.resident(*pod).pod.metadata.key()).collect_vec()
+    };
+    let selected = by_name(cluster.pods_selected_by(term).collect());
+    if !selected.is_empty() {
+        let needs = Term::all_of(&term.owner).filter(|other| other.role == Role::Needs).collect_vec();
+        let meets_all =
+            selected.iter().any(|pod| needs.iter().all(|need| cluster.term_selects(need, &cluster.resident(*pod).pod)));
+        let hosts = selected.iter().map(|pod| cluster.node(cluster.resident(*pod).node).name()).unique();
+        return Some(if meets_all {
+            msg!("why-company-is-at", selector = term_text(term), nodes = Arg::some_of(hosts, 3))
+        } else {
+            msg!("why-company-needs-all")
+        });
+    }
+    let elsewhere = by_name(cluster.pods_matching(spec.label_selector.as_ref()?).collect());
+    if let Some(first) = elsewhere.first() {
+        let own = spec.namespaces.is_empty() && spec.namespace_selector.is_none();
+        let scope =
+            if own { msg!("why-scope-own", namespace = term.owner.namespace()) } else { msg!("why-scope-listed") };
+        let theirs = cluster.resident(*first).pod.namespace();
+        return Some(msg!(
+            "why-near-namespace",
+            pods = pod_names(cluster, elsewhere.iter().copied()),
+            scope = scope,
+            namespace = theirs
+        ));
+    }
+    let waiting = scene
+        .world
+        .objects
+        .pods
+        .iter()
+        .find(|pod| !pod.has_node() && pod.name() != term.owner.name() && cluster.term_selects(term, pod));
+    let pending = waiting.map(|pod| msg!("why-company-is-pending", pod = pod.metadata.full_name()));
+    pending
+        .or_else(|| near_pod_label(cluster, term))
+        .or_else(|| Some(msg!("why-no-company", selector = term_text(term))))
+}
+
+pub(super) fn notes(scene: &Scene<'_>, report: &RuleReport) -> Vec<Message> {
+    let (cluster, candidate) = (scene.cluster(), scene.candidate);
+    let holders = || report.nodes.iter().flat_map(|node| cluster.culprits(candidate, &report.rule, node));
+    let owners = || {
+        holders()
+            .filter_map(|pod| {
+                Some((cluster.resident(pod).pod.namespace(), scene.world.owner_of(&cluster.resident(pod).pod)?))
+            })
+            .unique()
+    };
+    match &report.rule {
+        Rule::HostPort(port) => {
+            let implied = candidate.pod.spec.host_network.then(|| msg!("why-host-network", port = port.to_string()));
+            let owned = owners().take(1).map(|(namespace, owner)| {
+                msg!("why-port-owner", owner = owner, namespace = namespace, nodes = report.nodes.len())
+            });
+            implied.into_iter().chain(owned).collect()
+        }
+        Rule::PodAffinity(term) => missing_company(scene, term).into_iter().collect(),
+        // Replicas that shun each other say so on both sides; once is enough.
+        Rule::Repelled(term) if Term::all_of(&candidate.pod).any(|own| own == *term) => Vec::new(),
+        Rule::Repelled(term) => {
+            let keys = term
+                .spec()
+                .label_selector
+                .iter()
+                .flat_map(|selector| selector.requirements())
+                .map(|requirement| requirement.key)
+                .collect_vec();
+            let labels = candidate
+                .pod
+                .labels()
+                .iter()
+                .filter(|(key, _)| keys.contains(key))
+                .map(|(key, value)| format!("{key}={value}"))
+                .collect_vec();
+            let matched = if labels.is_empty() {
+                msg!("why-repelled-by-absence")
+            } else {
+                msg!("why-repelled-by-labels", labels = labels)
+            };
+            vec![msg!("why-repelled", matched = matched)]
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,169 @@
+//! Whether waiting helps, and whether more nodes do. Each "yes" is checked in the engine.
+
+use itertools::Itertools;
+use podfit_engine::{Candidate, ClaimFault, NodeId, NodeSet, PodId, Resident, Rule};
+use podfit_model::labels::TAINT_UNSCHEDULABLE;
+use podfit_model::{Arg, Message, Operator, Time, msg};
+use podfit_world::World;
+use podfit_world::provider::TaintAdvice;
+
+use super::Scene;
+use crate::RuleReport;
+use crate::describe::{needed, pod_names};
+use crate::groups::name_nodes;
+
+/// A node is new if it joined within this many seconds of the last thing that the input shows.
+const RECENT: i64 = 24 * 60 * 60;
+
+/// Facts about the cluster that are the same for every pod, worked out on first use.
+#[derive(Default)]
+pub(crate) struct Prospects {
+    kinds: Option<Vec<NodeId>>,
+    newest: Option<Option<Message>>,
+}
+
+impl Prospects {
+    fn kinds(&mut self, world: &World) -> &[NodeId] {
+        self.kinds.get_or_insert_with(|| world.node_kinds().into_iter().map(|kind| kind.representative).collect())
+    }
+}
+
+pub(super) fn newest_nodes(world: &World, prospects: &mut Prospects) -> Option<Message> {
+    let find = || {
+        let cluster = &world.cluster;
+        let joined = |node: NodeId| cluster.node(node).metadata.creation_timestamp;
+        let pod_times = world.objects.pods.iter().filter_map(|pod| pod.metadata.creation_timestamp);
+        let now = cluster.all_nodes().iter().filter_map(joined).chain(pod_times).max()?;
+        let is_new = |time: Time| now.as_second() - time.as_second() < RECENT;
+        let new = cluster.all_nodes().iter().filter(|node| joined(*node).is_some_and(is_new)).collect_vec();
+        let since =
+            new.iter().filter_map(|node| joined(*node)).min().filter(|_| new.len() < cluster.all_nodes().len())?;
+        Some(msg!(
+            "why-new-nodes",
+            nodes = name_nodes(world, &new),
+            since = since.strftime("%Y-%m-%d %H:%M").to_string()
+        ))
+    };
+    prospects.newest.get_or_insert_with(find).clone()
+}
+
+/// Whether a copy of a node is sure to fail a rule that the node fails.
+fn copies_fail(world: &World, candidate: &Candidate, rule: &Rule, node: NodeId) -> bool {
+    match rule {
+        Rule::NodeSelector { .. } | Rule::Claim { .. } | Rule::ClaimInUse { .. } => true,
+        Rule::NodeRequirement { requirement, .. } => requirement.operator == Operator::In,
+        Rule::Resource(name) => {
+            needed(candidate, name) > world.cluster.allocatable(node, name) && world.cluster.allocatable(node, name) > 0
+        }
+        _ => false,
+    }
+}
+
+/// One node of each kind of which one more would take the pod.
+pub(super) fn helpful_kinds(
+    world: &mut World,
+    candidate: &Candidate,
+    rules: &[RuleReport],
+    prospects: &mut Prospects,
+) -> Vec<NodeId> {
+    let mut kinds = prospects.kinds(world).to_vec();
+    kinds.retain(|kind| {
+        !rules.iter().any(|report| report.nodes.contains(*kind) && copies_fail(world, candidate, &report.rule, *kind))
+    });
+    kinds.retain(|kind| {
+        let twin = world.add_twin(*kind);
+        let takes_it = !world.cluster.filter_among(candidate, &NodeSet::only(twin.node)).feasible.is_empty();
+        world.remove_twin(twin);
+        takes_it
+    });
+    kinds
+}
+
+fn more_nodes(world: &World, helpful: &[NodeId], kinds: &[NodeId]) -> Message {
+    let pool = |node: &NodeId| world.settings.providers.pool(world.cluster.node(*node));
+    let like = |node: &NodeId| {
+        let name = world.cluster.node(*node).name();
+        pool(node).map_or_else(|| Arg::from(name), |pool| msg!("why-node-of-pool", node = name, pool = pool).into())
+    };
+    let examples = Arg::some_of(helpful.iter().map(like), 2);
+    let helpful_pools = helpful.iter().filter_map(pool).collect_vec();
+    let useless = kinds.iter().filter_map(pool).filter(|pool| !helpful_pools.contains(pool)).unique().collect_vec();
+    match () {
+        () if helpful.is_empty() => msg!("why-more-nodes-no"),
+        () if helpful.len() == kinds.len() && kinds.len() > 1 => msg!("why-more-nodes-any"),
+        () if useless.is_empty() => msg!("why-more-nodes-like", nodes = examples),
+        () => msg!("why-more-nodes-only", nodes = examples, pools = Arg::some_of(useless, 3)),
+    }
+}
+
+/// Of the pods that `leaves` picks, those on a node that would take the candidate once all are gone.
+fn making_room(world: &mut World, candidate: &Candidate, leaves: impl Fn(&Resident) -> bool) -> Vec<PodId> {
+    let cluster = &mut world.cluster;
+    let leaving = cluster.residents().filter(|(_, resident)| leaves(resident)).map(|(pod, _)| pod).collect_vec();
+    if leaving.is_empty() {
+        return leaving;
+    }
+    let gone = leaving.iter().map(|pod| cluster.remove_pod(*pod)).collect_vec();
+    let freed = cluster.filter(candidate).feasible;
+    for resident in gone.into_iter().rev() {
+        cluster.restore_pod(resident);
+    }
+    let (near, far): (Vec<_>, Vec<_>) =
+        leaving.into_iter().partition(|pod| freed.contains(cluster.resident(*pod).node));
+    if near.is_empty() && !freed.is_empty() { far } else { near }
+}
+
+fn waiting(world: &mut World, candidate: &Candidate, rules: &[RuleReport]) -> Message {
+    let scene = Scene { world, candidate, rules };
+    let passes = |rule: &Rule| matches!(rule, Rule::Taint(taint) if world.settings.providers.taint_meaning(taint).is_some_and(|known| known.advice == TaintAdvice::Wait));
+    let starting = scene.nodes_but_for(passes).iter().collect_vec();
+    if !starting.is_empty() {
+        return msg!("why-waiting-node", nodes = name_nodes(world, &starting));
+    }
+    let objects = world.cluster.objects();
+    let is_being_made = |rule: &Rule| match rule {
+        Rule::Claim { fault: ClaimFault::AwaitsController, .. } => true,
+        Rule::Claim { fault: ClaimFault::UnboundImmediate, claim } => {
+            let class = objects
+                .volume_claims
+                .get(candidate.pod.namespace(), claim)
+                .and_then(|claim| objects.storage_classes.named(claim.class_name()));
+            class.is_some_and(|class| class.can_provision())
+        }
+        _ => false,
+    };
+    if !scene.nodes_but_for(is_being_made).is_empty() {
+        return msg!("why-waiting-volume");
+    }
+    if scene.nodes_but_for(Rule::depends_on_pods).is_empty() {
+        return msg!("why-waiting-no");
+    }
+    let terminating = making_room(world, candidate, |resident| resident.terminating);
+    if !terminating.is_empty() {
+        return msg!("why-waiting-terminating", pods = pod_names(&world.cluster, terminating));
+    }
+    let finite = making_room(world, candidate, |resident| {
+        resident.terminating || matches!(resident.pod.spec.restart_policy.as_str(), "Never" | "OnFailure")
+    });
+    if finite.is_empty() {
+        msg!("why-waiting-no")
+    } else {
+        msg!("why-waiting-jobs", pods = pod_names(&world.cluster, finite))
+    }
+}
+
+pub(super) fn outlook(
+    world: &mut World,
+    candidate: &Candidate,
+    rules: &[RuleReport],
+    helpful: &[NodeId],
+    prospects: &mut Prospects,
+) -> Vec<Message> {
+    let is_cordon = |rule: &Rule| {
+        matches!(rule, Rule::Cordoned) || matches!(rule, Rule::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE)
+    };
+    let cordoned = Scene { world, candidate, rules }.nodes_but_for(is_cordon).iter().collect_vec();
+    let uncordon = (!cordoned.is_empty()).then(|| msg!("why-uncordon-helps", nodes = name_nodes(world, &cordoned)));
+    let more = more_nodes(world, helpful, prospects.kinds(world));
+    [Some(waiting(world, candidate, rules)), uncordon, Some(more)].into_iter().flatten().collect()
+}

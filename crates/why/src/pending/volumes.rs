@@ -1,0 +1,102 @@
+//! Why a claim has no volume, or has one in the wrong place.
+
+use podfit_engine::{ClaimFault, Cluster, Rule};
+use podfit_model::labels::SELECTED_NODE;
+use podfit_model::{Arg, BindingMode, Message, Name, VolumeClaim, msg};
+
+use super::Scene;
+use crate::groups::name_nodes;
+use crate::{RuleReport, near};
+
+/// With no claims in the input at all, a missing one may only have been left out.
+pub(crate) fn assumption(cluster: &Cluster, rules: &[RuleReport]) -> Option<Message> {
+    let misses_one = rules.iter().any(|report| {
+        matches!(report.rule, Rule::Claim { fault: ClaimFault::NotFound | ClaimFault::AwaitsController, .. })
+    });
+    (misses_one && cluster.objects().volume_claims.is_empty()).then(|| msg!("why-assume-no-claims"))
+}
+
+fn similar_claim(scene: &Scene<'_>, name: &Name) -> Option<Message> {
+    let (claims, namespace) = (&scene.cluster().objects().volume_claims, scene.candidate.pod.namespace());
+    let elsewhere = claims.iter().find(|claim| claim.metadata.name == *name);
+    let elsewhere =
+        elsewhere.map(|claim| msg!("why-claim-elsewhere", claim = claim.metadata.full_name(), namespace = namespace));
+    elsewhere.or_else(|| {
+        Some(msg!(
+            "why-did-you-mean",
+            meant = near::closest(name, claims.in_namespace(namespace).map(|claim| &claim.metadata.name))?
+        ))
+    })
+}
+
+fn unbound(cluster: &Cluster, claim: &VolumeClaim) -> Message {
+    let (classes, name) = (&cluster.objects().storage_classes, &claim.metadata.name);
+    match classes.named(claim.class_name()) {
+        _ if !claim.spec.volume_name.is_empty() => {
+            msg!("why-claim-binding", claim = name, volume = &claim.spec.volume_name)
+        }
+        None if claim.class_name().is_empty() => msg!("why-claim-classless", claim = name),
+        None if classes.is_empty() => msg!("why-claim-no-classes", claim = name, class = claim.class_name()),
+        None => msg!(
+            "why-claim-class-missing",
+            claim = name,
+            class = claim.class_name(),
+            known = Arg::some_of(classes.iter().map(|class| &class.metadata.name), 4)
+        ),
+        Some(class) if class.can_provision() => {
+            msg!("why-claim-provisioning", claim = name, provisioner = &class.provisioner)
+        }
+        Some(class) => msg!("why-claim-static", class = &class.metadata.name, size = claim.size()),
+    }
+}
+
+fn unprovidable(scene: &Scene<'_>, claim: &VolumeClaim) -> Option<Message> {
+    let class = scene.cluster().objects().storage_classes.named(claim.class_name())?;
+    Some(match claim.metadata.annotations.get(SELECTED_NODE) {
+        Some(node) => msg!("why-claim-selected-node", claim = &claim.metadata.name, node = node),
+        None if class.can_provision() => msg!(
+            "why-claim-topologies",
+            class = &class.metadata.name,
+            nodes = scene.cluster().nodes_provisioned_by(class).len()
+        ),
+        None => msg!("why-claim-static", class = &class.metadata.name, size = claim.size()),
+    })
+}
+
+fn misplaced(scene: &Scene<'_>, rule: &Rule, claim: &VolumeClaim) -> Vec<Message> {
+    let cluster = scene.cluster();
+    let reaching: Vec<_> = cluster
+        .all_nodes()
+        .iter()
+        .filter(|node| scene.rules.iter().all(|report| report.rule != *rule || !report.nodes.contains(*node)))
+        .collect();
+    let name = &claim.metadata.name;
+    let reach = if reaching.is_empty() {
+        msg!("why-volume-unreachable", claim = name)
+    } else {
+        msg!("why-volume-reach", claim = name, nodes = name_nodes(scene.world, &reaching))
+    };
+    let hasty = cluster
+        .objects()
+        .storage_classes
+        .named(claim.class_name())
+        .filter(|class| class.volume_binding_mode == BindingMode::Immediate && class.can_provision());
+    [reach].into_iter().chain(hasty.map(|class| msg!("why-volume-immediate", class = &class.metadata.name))).collect()
+}
+
+pub(super) fn notes(scene: &Scene<'_>, rule: &Rule) -> Vec<Message> {
+    let cluster = scene.cluster();
+    let Some(name) = rule.claim() else { return Vec::new() };
+    let Some(claim) = cluster.objects().volume_claims.get(scene.candidate.pod.namespace(), name) else {
+        return similar_claim(scene, name).into_iter().collect();
+    };
+    match rule {
+        Rule::Claim { fault: ClaimFault::UnboundImmediate, .. } => vec![unbound(cluster, claim)],
+        Rule::NoVolume { .. } => unprovidable(scene, claim).into_iter().collect(),
+        Rule::NoStorage { .. } => {
+            vec![msg!("why-claim-size", claim = name, size = claim.size(), class = claim.class_name())]
+        }
+        Rule::VolumeAffinity { .. } | Rule::VolumeZone { .. } => misplaced(scene, rule, claim),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,131 @@
+//! The winner against the runner-up, and against the node that the user preferred.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use podfit_engine::{Candidate, Cluster, NodeId, NodeSet, Plugin, Scores, nodes_to_find};
+use podfit_model::{Arg, Message, msg};
+use podfit_world::World;
+
+use super::{flip, preferences};
+use crate::groups::{groups, name_nodes};
+use crate::{Contest, Explanation};
+
+/// What a plugin's points stand for.
+pub fn plugin_meaning(plugin: Plugin) -> Message {
+    match plugin {
+        Plugin::TaintToleration => msg!("why-plugin-taints"),
+        Plugin::NodeAffinity => msg!("why-plugin-node-affinity"),
+        Plugin::NodeResourcesFit | Plugin::NodeResourcesLeastAllocated | Plugin::NodeResourcesMostAllocated => {
+            msg!("why-plugin-room")
+        }
+        Plugin::NodeResourcesBalancedAllocation => msg!("why-plugin-balance"),
+        Plugin::PodTopologySpread | Plugin::SelectorSpread | Plugin::DefaultPodTopologySpread => {
+            msg!("why-plugin-spread")
+        }
+        Plugin::InterPodAffinity => msg!("why-plugin-pod-affinity"),
+        Plugin::ImageLocality => msg!("why-plugin-image"),
+        Plugin::VolumeBinding => msg!("why-plugin-storage"),
+        Plugin::DynamicResources => msg!("why-plugin-devices"),
+        _ => msg!("why-plugin-other"),
+    }
+}
+
+/// The plugins that put `ahead` before `behind`, the weightiest first, with their leads.
+fn leads(scores: &Scores, ahead: NodeId, behind: NodeId) -> Vec<(Plugin, i64)> {
+    let differences = scores.of(ahead).zip(scores.of(behind)).map(|((plugin, more), (_, less))| (plugin, more - less));
+    differences.filter(|(_, lead)| *lead > 0).sorted_by_key(|(_, lead)| Reverse(*lead)).collect()
+}
+
+fn table(cluster: &Cluster, scores: &Scores, entrants: &[(NodeId, Message)]) -> Contest {
+    let columns = entrants.iter().map(|(node, _)| scores.of(*node).collect_vec()).collect_vec();
+    let rows = columns[0]
+        .iter()
+        .enumerate()
+        .map(|(row, (plugin, _))| (*plugin, columns.iter().map(|column| column[row].1).collect_vec()));
+    let heading = |(node, role): &(NodeId, Message)| {
+        (msg!("why-entrant", node = cluster.node(*node).name(), role = role.clone()), scores.total(*node))
+    };
+    Contest {
+        nodes: entrants.iter().map(heading).collect(),
+        points: rows.filter(|(_, points)| !points.iter().all_equal()).collect(),
+    }
+}
+
+fn decided(cluster: &Cluster, candidate: &Candidate, scores: &Scores, winner: NodeId, loser: NodeId) -> Vec<Message> {
+    let leads = leads(scores, winner, loser);
+    let by = Arg::some_of(leads.iter().map(|(plugin, lead)| format!("{} +{lead}", plugin.name())), 3);
+    let (winner_name, loser_name) = (cluster.node(winner).name(), cluster.node(loser).name());
+    let margin = msg!(
+        "why-wins-by",
+        winner = winner_name,
+        loser = loser_name,
+        margin = scores.total(winner) - scores.total(loser),
+        plugins = by
+    );
+    let is_default = candidate.pod.spec.topology_spread_constraints.is_empty();
+    let spreads = leads.iter().any(|(plugin, _)| {
+        matches!(plugin, Plugin::PodTopologySpread | Plugin::SelectorSpread | Plugin::DefaultPodTopologySpread)
+    });
+    [margin].into_iter().chain((is_default && spreads).then(|| msg!("why-default-spread"))).collect()
+}
+
+fn sampling(cluster: &Cluster, candidate: &Candidate, feasible: &NodeSet) -> Option<Message> {
+    let wanted = nodes_to_find(cluster.all_nodes().len(), candidate.profile.percentage_to_score.unwrap_or(0));
+    (feasible.len() > wanted).then(|| msg!("why-sampling", sample = wanted, feasible = feasible.len()))
+}
+
+pub(super) fn explain(world: &mut World, candidate: &Candidate, node: NodeId, explanation: &mut Explanation) {
+    let cluster = &world.cluster;
+    // A sample of the nodes may have been scored; the contest is among all.
+    let scores = cluster.score(candidate, &explanation.feasible).unwrap_or_default();
+    let top = |nodes: &NodeSet| nodes.iter().min_by_key(|node| Reverse(scores.total(*node)));
+    let Some(winner) = Some(node).filter(|node| scores.best.contains(*node)).or(scores.best.first()) else { return };
+    let favourites = preferences::favourites(cluster, candidate);
+    let preferred = top(&(&favourites & &explanation.feasible)).filter(|_| !favourites.intersects(&scores.best));
+    let runner_up = top(&(&explanation.feasible - &scores.best));
+    let role = if scores.best.len() > 1 { msg!("why-role-tied") } else { msg!("why-role-winner") };
+    let others = [
+        (Some(node), msg!("why-role-actual")),
+        (preferred, msg!("why-role-preferred")),
+        (runner_up, msg!("why-role-runner-up")),
+    ];
+    let entrants = [(winner, role)]
+        .into_iter()
+        .chain(others.into_iter().filter_map(|(node, role)| Some((node?, role))))
+        .unique_by(|(node, _)| *node)
+        .collect_vec();
+
+    let notes = &mut explanation.notes;
+    if scores.best.len() > 1 {
+        notes.push(msg!(
+            "why-tie",
+            nodes = name_nodes(world, &scores.best.iter().collect_vec()),
+            total = scores.total(winner)
+        ));
+    }
+    if let Some((rival, _)) = entrants.get(1) {
+        explanation.contest = Some(table(cluster, &scores, &entrants));
+        notes.extend(decided(cluster, candidate, &scores, winner, *rival));
+    }
+    if winner != node && candidate.pod.has_node() {
+        notes.push(msg!("why-chosen-earlier", node = cluster.node(node).name()));
+    }
+    if !favourites.is_empty() && !favourites.intersects(&explanation.feasible) {
+        explanation.groups = groups(world, candidate, &explanation.rules, &favourites);
+        notes.push(msg!("why-favourites-barred"));
+    }
+    explanation.surprising |=
+        !favourites.is_empty() && !favourites.contains(node) && (preferred.is_some() || candidate.pod.has_node());
+    let sampled = sampling(cluster, candidate, &explanation.feasible);
+    match (preferred, runner_up) {
+        (Some(preferred), _) => {
+            notes.extend(flip::for_preference(world, candidate, &explanation.feasible, &scores, winner, preferred))
+        }
+        (None, Some(runner_up)) if scores.best.len() == 1 && winner == node => {
+            notes.extend(flip::for_runner_up(world, candidate, &scores, winner, runner_up))
+        }
+        _ => {}
+    }
+    notes.extend(sampled);
+}

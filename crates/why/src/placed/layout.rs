@@ -1,0 +1,99 @@
+//! Where a workload's replicas end up, and which part of that a rule enforces.
+
+use itertools::Itertools;
+use podfit_engine::{Candidate, NodeId, Role, Spread, Term};
+use podfit_model::labels::{HOSTNAME, POD_TEMPLATE_HASH, ZONE};
+use podfit_model::{Arg, Kind, Message, Name, Node, Workload, msg};
+use podfit_world::World;
+
+const VALUES_SHOWN: usize = 6;
+
+/// Replicas for each value that the usable nodes have, if they have more than one.
+fn counts(
+    world: &World,
+    candidate: &Candidate,
+    nodes: &[NodeId],
+    value_of: impl Fn(&Node) -> Option<Name>,
+) -> Option<Arg> {
+    let cluster = &world.cluster;
+    let values =
+        |nodes: &mut dyn Iterator<Item = NodeId>| nodes.filter_map(|node| value_of(cluster.node(node))).collect_vec();
+    let used = values(&mut nodes.iter().copied()).into_iter().counts();
+    let known = values(&mut cluster.nodes_selected_by(&candidate.pod.spec).iter())
+        .into_iter()
+        .chain(used.keys().cloned())
+        .sorted()
+        .dedup()
+        .collect_vec();
+    let count = |value: &Name| used.get(value).copied().unwrap_or(0);
+    let shown = known.iter().sorted_by_key(|value| count(value) == 0).map(|value| format!("{value} {}", count(value)));
+    (known.len() > 1).then(|| Arg::some_of(shown, VALUES_SHOWN))
+}
+
+fn guarantees(world: &World, candidate: &Candidate, workload: &Workload, target: &str, zoned: bool) -> Vec<Message> {
+    let (cluster, pod) = (&world.cluster, &candidate.pod);
+    let on_virtual =
+        cluster.nodes_selected_by(&pod.spec).iter().any(|node| world.settings.providers.is_virtual(cluster.node(node)));
+    let apart = Term::all_of(pod)
+        .filter(|term| term.role == Role::Forbids && cluster.term_selects(term, pod))
+        .map(|term| term.spec().topology_key.clone());
+    let apart = apart.filter(|key| key != HOSTNAME || !on_virtual).collect_vec();
+    let counts_itself = |spread: &&Spread| {
+        spread.constraint.is_hard() && spread.selector.as_ref().is_some_and(|selector| selector.matches(pod.labels()))
+    };
+    let hard = candidate.spreads.iter().filter(counts_itself).map(|spread| &spread.constraint).collect_vec();
+
+    let mut notes = apart.iter().map(|key| msg!("why-layout-apart", key = key)).collect_vec();
+    for constraint in &hard {
+        let claim = format!("skew({}) <= {}", constraint.topology_key, constraint.max_skew);
+        notes.push(msg!("why-layout-spread", key = &constraint.topology_key, skew = constraint.max_skew));
+        let mixes_revisions = workload.kind == Kind::Deployment
+            && !constraint.match_label_keys.iter().any(|key| key == POD_TEMPLATE_HASH);
+        notes.extend(mixes_revisions.then(|| msg!("why-layout-rollout", target = target, claim = claim)));
+    }
+    let enforced = apart.iter().chain(hard.iter().map(|constraint| &constraint.topology_key)).any(|key| key == ZONE);
+    notes.extend(
+        (zoned && !enforced)
+            .then(|| msg!("why-layout-unenforced", target = target, claim = format!("skew({ZONE}) <= 1"))),
+    );
+    notes
+}
+
+/// `nodes` has the node of each replica, all of which are in the cluster now.
+pub(crate) fn describe(
+    world: &mut World,
+    candidate: &Candidate,
+    workload: &Workload,
+    target: &str,
+    nodes: &[NodeId],
+) -> Vec<Message> {
+    if nodes.len() < 2 || workload.kind == Kind::DaemonSet {
+        return Vec::new();
+    }
+    let providers = &world.settings.providers;
+    let hosts = nodes.iter().map(|node| world.cluster.node(*node).name()).counts().into_iter().sorted().collect_vec();
+    let mut notes = vec![match hosts.len() {
+        ..=VALUES_SHOWN => {
+            msg!("why-layout-nodes", counts = hosts.iter().map(|(name, pods)| format!("{name} {pods}")).collect_vec())
+        }
+        many => {
+            msg!("why-layout-many-nodes", nodes = many, most = hosts.iter().map(|(_, pods)| *pods).max().unwrap_or(0))
+        }
+    }];
+    let zones = counts(world, candidate, nodes, |node| providers.zone(node));
+    let zoned = zones.is_some() && !world.cluster.nodes_with_label(ZONE).is_empty();
+    notes.extend(zones.map(|counts| msg!("why-layout-zones", counts = counts)));
+    notes.extend(
+        counts(world, candidate, nodes, |node| providers.pool(node))
+            .map(|counts| msg!("why-layout-pools", counts = counts)),
+    );
+    notes.extend(
+        counts(world, candidate, nodes, |node| providers.capacity_type(node))
+            .map(|counts| msg!("why-layout-capacity", counts = counts)),
+    );
+    notes.extend(guarantees(world, candidate, workload, target, zoned));
+    if workload.kind == Kind::Deployment && world.cluster.filter(candidate).feasible.is_empty() {
+        notes.push(msg!("why-layout-full", target = target));
+    }
+    notes
+}

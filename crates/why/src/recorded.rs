@@ -1,0 +1,30 @@
+//! Compares podfit's verdict with the message that the scheduler left on the pod.
+
+use podfit_model::{Message, Pod, msg};
+
+/// What the scheduler last said, if it has tried the pod and failed.
+pub(crate) fn message(pod: &Pod) -> Option<&str> {
+    let condition = pod
+        .status
+        .condition("PodScheduled")
+        .filter(|condition| !condition.is_true() && condition.reason != "SchedulingGated")?;
+    (!condition.message.is_empty()).then_some(&condition.message)
+}
+
+/// The filters' part of a message; what follows it varies with details that change no verdict.
+fn filter_clauses(message: &str) -> &str {
+    message.split_once(". ").map_or(message, |(head, _)| head).trim_end_matches(['.', ' '])
+}
+
+fn nodes_counted(message: &str) -> Option<usize> {
+    message.strip_prefix("0/")?.split(' ').next()?.parse().ok()
+}
+
+pub(crate) fn disagreement(pod: &Pod, ours: Option<&str>, nodes: usize) -> Option<Message> {
+    let theirs = message(pod).filter(|theirs| ours.map(filter_clauses) != Some(filter_clauses(theirs)))?;
+    let reason = match nodes_counted(theirs) {
+        Some(seen) if seen != nodes => msg!("why-recorded-other-count", seen = seen, nodes = nodes),
+        _ => msg!("why-recorded-same-count"),
+    };
+    Some(msg!("why-recorded-differs", recorded = filter_clauses(theirs), reason = reason))
+}

@@ -1,0 +1,155 @@
+//! What `why` finds.
+
+use std::sync::Arc;
+
+use podfit_engine::{NodeId, NodeSet, Plugin, Rule, Scores};
+use podfit_model::{Arg, KubeVersion, Location, Message, Name, Pod};
+
+/// How much to work out. Verdicts are the same at either depth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// Enough for one screen: groups of nodes, and reasons for the first few pods that fit.
+    Summary,
+    EveryNode,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub files: Vec<Arc<str>>,
+    pub context: Option<String>,
+    pub version: KubeVersion,
+    pub assumptions: Vec<Message>,
+    /// Every node, in input order.
+    pub nodes: Vec<NodeFacts>,
+    pub subjects: Vec<Subject>,
+    /// Pods that could not be seen may hold the room, so "fits" is not certain.
+    pub undecided: bool,
+    /// Pods that have a node and are still Pending, when no target was named.
+    pub starting: Vec<Arc<Pod>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct NodeFacts {
+    pub id: NodeId,
+    pub name: Name,
+    pub zone: Option<Name>,
+    pub pool: Option<Name>,
+}
+
+/// A workload with its pods, or bare pods that are alike.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub namespace: Name,
+    /// Such as `Deployment/web`.
+    pub owner: Option<String>,
+    /// What names it on a command line.
+    pub target: String,
+    pub pods: Vec<PodAnswer>,
+    /// `pods` are all of the owner's, not only some.
+    pub is_whole: bool,
+    /// Why admission would refuse to create some of its pods.
+    pub refusal: Option<(Message, Option<Location>)>,
+    /// Where its pods end up, and what keeps it so.
+    pub layout: Vec<Message>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PodAnswer {
+    pub pod: Arc<Pod>,
+    /// Shared by pods that are alike.
+    pub explanation: Arc<Explanation>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    #[default]
+    Unschedulable,
+    Waiting,
+    Preempts,
+    Fits,
+    Placed,
+}
+
+impl Verdict {
+    pub fn is_finding(self) -> bool {
+        !matches!(self, Self::Fits | Self::Placed)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Explanation {
+    pub verdict: Verdict,
+    /// The node that it has or would get.
+    pub node: Option<Name>,
+    pub feasible: NodeSet,
+    pub scores: Scores,
+    /// kube-scheduler's own text.
+    pub message: Option<String>,
+    /// Namespaces and names of the pods that preemption would evict from `node`.
+    pub victims: Vec<String>,
+    pub rules: Vec<RuleReport>,
+    /// The smallest first.
+    pub causes: Vec<Cause>,
+    /// Nodes that fail alike, the nearest misses first.
+    pub groups: Vec<NodeGroup>,
+    /// One existing node for each kind of which one more would take the pod.
+    pub more_nodes_help: Vec<Name>,
+    pub contest: Option<Contest>,
+    /// The arithmetic, near misses and all else that the user should know, weightiest first.
+    pub notes: Vec<Message>,
+    /// Whether waiting helps, and whether more nodes do.
+    pub outlook: Vec<Message>,
+    /// The verdict is not the whole story: a preference lost, the pod has a node and still does
+    /// not run, or it waits for a scheduler that does seem to exist.
+    pub surprising: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct RuleReport {
+    pub rule: Rule,
+    pub title: Message,
+    pub location: Option<Location>,
+    pub nodes: NodeSet,
+    /// What is wrong on each of them. Only at [`Depth::EveryNode`].
+    pub details: Vec<(Message, Vec<NodeId>)>,
+}
+
+/// A minimal set of rules that together reject every node.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub summary: Message,
+    /// Places in [`Explanation::rules`].
+    pub rules: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct NodeGroup {
+    pub name: Arg,
+    pub size: usize,
+    pub reasons: Vec<(Message, Option<Location>)>,
+}
+
+/// The winner against the nodes that the user may have expected.
+#[derive(Clone, Debug)]
+pub struct Contest {
+    /// Each node's heading and total. The winner is first.
+    pub nodes: Vec<(Message, i64)>,
+    /// The plugins on which they differ, with the points of each node.
+    pub points: Vec<(Plugin, Vec<i64>)>,
+}
+
+impl Report {
+    pub fn pods(&self) -> impl Iterator<Item = (&Subject, &PodAnswer)> {
+        self.subjects.iter().flat_map(|subject| subject.pods.iter().map(move |pod| (subject, pod)))
+    }
+
+    pub fn has_finding(&self) -> bool {
+        self.subjects.iter().any(Subject::has_finding)
+    }
+}
+
+impl Subject {
+    pub fn has_finding(&self) -> bool {
+        self.refusal.is_some() || self.pods.iter().any(|pod| pod.explanation.verdict.is_finding())
+    }
+}

@@ -1,0 +1,183 @@
+//! Goes through the targets: pods one by one, and a workload's missing replicas in turn.
+
+use std::sync::Arc;
+
+use podfit_model::{Kind, Labels, Name, Pod, PodSpec, Problem, Workload};
+use podfit_world::{Refusal, Selection, Target, World};
+use rustc_hash::FxHashMap;
+
+use crate::explain::{Explainer, Judgement};
+use crate::placed::{layout, start};
+use crate::{Depth, Explanation, NodeFacts, PodAnswer, Report, Subject, recorded};
+
+/// What makes pods one subject: their owner, or for bare pods that they are alike.
+#[derive(PartialEq, Eq, Hash)]
+enum Family {
+    Owned(Name, String),
+    Bare(Name, Labels, Arc<PodSpec>),
+}
+
+/// All that an explanation depends on, apart from the lines that it cites.
+fn situation(pod: &Pod) -> Option<impl Eq + std::hash::Hash + use<>> {
+    let is_singular =
+        pod.has_node() || !pod.status.nominated_node_name.is_empty() || !pod.spec.resource_claims.is_empty();
+    let owner = pod.metadata.controller().map(|owner| owner.name.clone());
+    let facts = (
+        pod.namespace().clone(),
+        pod.labels().clone(),
+        pod.metadata.annotations.clone(),
+        pod.spec.clone(),
+        owner,
+        recorded::message(pod).map(Name::from),
+    );
+    (!is_singular && pod.spec.volumes.iter().all(|volume| volume.ephemeral.is_none())).then_some(facts)
+}
+
+/// `deploy/web`, with its namespace unless that is the default.
+fn command_target(namespace: &str, title: &str) -> String {
+    let (kind, name) = title.split_once('/').unwrap_or(("Pod", title));
+    let short = Kind::named(kind)
+        .and_then(|kind| kind.short_names().first().copied())
+        .map_or_else(|| kind.to_lowercase(), str::to_owned);
+    let target = if kind == Kind::Pod.name() { name.to_owned() } else { format!("{short}/{name}") };
+    let quoted = |word: &str| shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned();
+    if namespace == "default" { quoted(&target) } else { format!("{} -n {}", quoted(&target), quoted(namespace)) }
+}
+
+fn subject(namespace: &Name, owner: Option<String>, title: &str, refusal: Option<&Refusal>) -> Subject {
+    let refusal = refusal.map(|refusal| (refusal.message.clone(), refusal.location.clone()));
+    Subject {
+        namespace: namespace.clone(),
+        target: command_target(namespace, title),
+        owner,
+        pods: Vec::new(),
+        is_whole: false,
+        refusal,
+        layout: Vec::new(),
+    }
+}
+
+impl Explainer<'_> {
+    fn alone(&mut self, pod: &Arc<Pod>) -> Arc<Explanation> {
+        Arc::new(self.judge(pod, &mut self.picker()).explanation)
+    }
+
+    fn answer_pods(&mut self, pods: &[Arc<Pod>], depth: Depth) -> Vec<Subject> {
+        let (mut subjects, mut families, mut known) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
+        for pod in pods {
+            let explanation = match situation(pod).filter(|_| depth == Depth::Summary) {
+                Some(situation) => known.entry(situation).or_insert_with(|| self.alone(pod)).clone(),
+                None => self.alone(pod),
+            };
+            let owner = self.world.owner_of(pod);
+            let family = match &owner {
+                Some(owner) => Family::Owned(pod.namespace().clone(), owner.clone()),
+                None => Family::Bare(pod.namespace().clone(), pod.labels().clone(), pod.spec.clone()),
+            };
+            let at = *families.entry(family).or_insert_with(|| {
+                subjects.push(subject(pod.namespace(), owner, pod.name(), self.world.refusal_of(pod)));
+                subjects.len() - 1
+            });
+            subjects[at].pods.push(PodAnswer { pod: pod.clone(), explanation });
+        }
+        subjects
+    }
+
+    /// Places the replicas in turn, describes the result, and takes them away again.
+    fn answer_replicas(&mut self, workload: &Workload, replicas: &[Arc<Pod>], subject: &mut Subject) {
+        let (mut picker, mut undo) = (self.picker(), Vec::new());
+        for pod in replicas {
+            // A replica like the last one, which found no node, finds none either.
+            let stuck =
+                subject.pods.last().filter(|last| last.explanation.node.is_none() && !last.pod.metadata.is_stored());
+            if let Some(twin) = stuck.filter(|last| situation(pod).is_some() && situation(&last.pod) == situation(pod))
+            {
+                subject.pods.push(PodAnswer { pod: pod.clone(), explanation: twin.explanation.clone() });
+                continue;
+            }
+            let Judgement { explanation, candidate, destination } = self.judge(pod, &mut picker);
+            if let Some((node, victims)) = destination {
+                let evicted: Vec<_> = victims.into_iter().map(|victim| self.world.cluster.remove_pod(victim)).collect();
+                undo.push((self.world.cluster.bind(&candidate, node), evicted));
+            }
+            subject.pods.push(PodAnswer { pod: pod.clone(), explanation: Arc::new(explanation) });
+        }
+        self.describe_layout(workload, subject);
+        for (binding, evicted) in undo.into_iter().rev() {
+            self.world.cluster.unbind(binding);
+            for resident in evicted.into_iter().rev() {
+                self.world.cluster.restore_pod(resident);
+            }
+        }
+    }
+
+    fn describe_layout(&mut self, workload: &Workload, subject: &mut Subject) {
+        let Some(last) = subject.pods.last().filter(|_| subject.is_whole && !subject.has_finding()) else { return };
+        let cluster = &self.world.cluster;
+        let nodes: Vec<_> =
+            subject.pods.iter().filter_map(|pod| cluster.node_named(pod.explanation.node.as_ref()?)).collect();
+        let candidate = cluster.candidate(last.pod.clone(), &self.profile(&last.pod));
+        subject.layout = layout::describe(self.world, &candidate, workload, &subject.target, &nodes);
+    }
+
+    /// Without `named`, the workload's pods from the input are left to [`Self::answer_pods`].
+    fn answer_workload(&mut self, workload: &Workload, named: bool, depth: Depth) -> Subject {
+        let missing = self.world.missing_pods(workload);
+        let title = workload.title();
+        let mut subject = subject(
+            &workload.metadata.namespace,
+            Some(title.clone()),
+            &title,
+            missing.refused.as_ref().map(|(_, refusal)| refusal),
+        );
+        let mut existing = self.world.pods_of(workload);
+        existing.retain(|pod| !pod.metadata.is_terminating());
+        subject.is_whole = named || existing.is_empty() || missing.pods.is_empty();
+        if named {
+            subject.pods = self.answer_pods(&existing, depth).into_iter().flat_map(|part| part.pods).collect();
+        }
+        self.answer_replicas(workload, &missing.pods, &mut subject);
+        subject
+    }
+}
+
+/// Leaves the world's nodes and pods as they were.
+pub fn why(world: &mut World, selection: &Selection, depth: Depth) -> Result<Report, Problem> {
+    let named = selection.target.is_some();
+    let (mut pods, mut workloads) = (Vec::new(), Vec::new());
+    for target in world.targets(selection)? {
+        match target {
+            Target::Pod(pod) => pods.push(pod),
+            Target::Workload(workload) => workloads.push(workload),
+        }
+    }
+    let mut explainer = Explainer::new(world, depth);
+    let mut subjects = explainer.answer_pods(&pods, depth);
+    let of_workloads = workloads.iter().map(|workload| explainer.answer_workload(workload, named, depth));
+    subjects.extend(of_workloads.filter(|subject| named || !subject.pods.is_empty() || subject.refusal.is_some()));
+
+    let (cluster, providers) = (&world.cluster, &world.settings.providers);
+    let facts = |id| NodeFacts {
+        id,
+        name: cluster.node(id).name().clone(),
+        zone: providers.zone(cluster.node(id)),
+        pool: providers.pool(cluster.node(id)),
+    };
+    let is_selected = |pod: &Pod| {
+        let covered =
+            selection.all_namespaces || selection.namespace.as_ref().is_none_or(|wanted| wanted == pod.namespace());
+        covered && selection.selector.as_ref().is_none_or(|selector| selector.matches(pod.labels()))
+    };
+    let starting = world.objects.pods.iter().filter(|pod| !named && start::is_starting(pod) && is_selected(pod));
+    Ok(Report {
+        files: world.intake.files.clone(),
+        context: world.intake.context.clone(),
+        version: world.version,
+        assumptions: world.assumptions.clone(),
+        nodes: cluster.all_nodes().iter().map(facts).collect(),
+        undecided: world.intake.hidden.contains(&Kind::Pod)
+            && subjects.iter().flat_map(|subject| &subject.pods).any(|pod| !pod.pod.has_node()),
+        subjects,
+        starting: starting.cloned().collect(),
+    })
+}

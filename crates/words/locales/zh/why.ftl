@@ -1,0 +1,292 @@
+## 规则（名词短语）
+
+why-rule-cordon = 节点封锁（cordon）
+why-rule-taint = 污点 { $taint }
+why-rule-selector = nodeSelector { $label }
+why-rule-requirement = 节点亲和性 { $requirement }
+why-rule-terms = 必需的节点亲和性
+why-rule-profile = 调度配置 { $profile } 附加的节点亲和性
+why-rule-port = 主机端口 { $port }
+why-rule-pods = 节点的 Pod 数量上限
+why-rule-request = { $resource } 请求量 { $amount }
+why-rule-disk = 卷 { $volume } 的磁盘
+why-rule-attach-limit = { $driver } 的挂接数量上限
+why-rule-driver = 对驱动 { $driver } 的依赖
+why-rule-volume-place = 申领 { $claim } 的卷所在位置
+why-rule-claim = 持久卷申领 { $claim }
+why-rule-spread-key = 拓扑分布所需的标签 { $key }
+why-rule-spread = 按 { $key } 的拓扑分布约束
+why-rule-affinity = 对 { $selector } 的 Pod 亲和性
+why-rule-anti-affinity = 对 { $selector } 的反亲和性
+why-rule-repelled = 其他 Pod 对 { $selector } 的反亲和性
+why-rule-feature = 节点特性 { $feature }
+why-no-selector = （没有 labelSelector，不选中任何 Pod）
+why-at = （{ $location }）
+
+## 节点不符合之处
+
+why-fails-cordoned = 已被封锁（cordon）
+why-fails-taint = 未容忍污点 { $taint }
+why-fails-known-taint = { $meaning }：{ $failure }
+why-fails-selector = nodeSelector 要求 { $wanted }；{ $has }
+why-fails-requirement = 节点亲和性要求 { $wanted }；{ $has }
+why-has-no-label = 此处没有该标签
+why-has-label = 此处为 { $values }
+why-has-label-or-none = 此处为 { $values } 或没有该标签
+why-fails-name = 节点亲和性要求 { $wanted }
+why-fails-unparsable = 调度器无法解析 { $wanted }，因此它不匹配任何节点
+why-fails-terms = 不满足节点亲和性的任何一项：{ $terms }
+why-fails-profile = 调度配置要求 { $terms }
+why-fails-port = 主机端口 { $port } 被 { $pods } 占用
+why-fails-pods = 已达到 { $limit } 个 Pod 的上限
+why-fails-absent = 需要 { $needs } { $resource }；节点没有该资源
+why-fails-short = 需要 { $needs } { $resource }；共 { $size }，剩余 { $free }
+why-fails-short-at-most = 需要 { $needs } { $resource }；最多剩余 { $free }
+why-fails-promised = 剩余的 { $resource }（{ $free }）已留给被提名的 { $pods }
+why-fails-disk = 卷 { $volume } 的磁盘正被 { $pods } 使用
+why-fails-claim-in-use = 申领 { $claim } 为 ReadWriteOncePod，且正被 { $pods } 使用
+why-fails-attach-limit = 已挂接 { $attached } 个 { $driver } 的卷，上限为 { $limit }
+why-fails-driver = 未安装 CSI 驱动 { $driver }
+why-fails-claim-missing = 持久卷申领 { $claim } 不存在
+why-fails-claim-awaited = 临时卷的申领 { $claim } 尚未创建
+why-fails-claim-foreign = 申领 { $claim } 已存在，但不是为此 Pod 创建的
+why-fails-claim-deleting = 申领 { $claim } 正在被删除
+why-fails-claim-unbound = 申领 { $claim } 尚未绑定，而它必须在调度前绑定
+why-fails-volume-missing = 申领 { $claim } 绑定的卷 { $volume } 不存在
+why-fails-volume-place = 无法访问申领 { $claim } 的卷 { $volume }，它位于 { $place }
+why-fails-no-volume = 此处没有也无法制备申领 { $claim } 所需的卷
+why-fails-no-storage = 剩余存储容量不足以满足申领 { $claim }
+why-fails-spread-key = 缺少拓扑分布约束所需的标签 { $key }
+why-fails-skew = 按 { $key } 的偏差将达到 { $skew }；maxSkew 为 { $most }
+why-fails-affinity = Pod 亲和性要求{ $domain }有带 { $selector } 的 Pod，但没有
+why-fails-anti-affinity = 反亲和性禁止{ $domain }有 { $selector }：{ $pods }
+why-fails-repelled = { $pods } 的反亲和性禁止{ $domain }有 { $selector }
+why-fails-feature = kubelet 未声明 { $feature }
+why-on-the-node = 同一节点上
+why-in-the-domain = 同一 { $key } 中
+why-terminating-pod = { $pod }（终止中）
+
+## 节点分组
+
+why-nodes-all = 全部 { $count } 个节点
+why-nodes-in-pool = 节点池 { $pool } 的 { $count } 个节点
+why-nodes-in-zone = { $zone } 的 { $count } 个节点
+why-nodes-of-type = { $count } 个 { $kind } 节点
+why-nodes-such-as = { $example } 等 { $count } 个节点
+why-node-of-pool = { $node }（节点池 { $pool }）
+
+## 原因
+
+why-cause-one = 仅这一条就排除了所有节点：{ $rule }
+why-cause-several = { $count } 条规则共同排除了所有节点：{ $rules }
+why-brief = 原因：{ $cause }。最接近的是 { $node }：{ $reasons }。
+why-no-nodes = 输入中没有节点。请一并提供：kubectl get nodes,pods -A -o json | podfit why -f -
+why-aborted = 有 { $nodes } 个节点通过了过滤，但调度器每次尝试都会因下面的错误而中止。
+why-preempts = 为了在 { $node } 上腾出空间，调度器会驱逐 { $victims }（优先级最高为 { $priority }）。
+why-preempts-protected = 其中 { $count } 个会违反干扰预算；抢占只是尽力遵守预算。
+
+## 差一点就匹配
+
+why-did-you-mean = 你是想写 { $meant } 吗？
+why-near-toleration = 差一点：{ $key } 的容忍度{ $at }的 { $field } 是 { $has }，而污点的是 { $wanted }。
+why-near-key = 差一点：没有节点带标签 { $key }，但有节点带 { $meant }。
+why-near-value = 差一点：没有节点带 { $key }={ $value }，但有节点的值是 { $meant }。
+why-no-such-key = 没有任何节点带有标签 { $key }。
+why-no-such-value = 没有节点满足 { $wanted }；现有的值为 { $values }。
+why-rule-added = { $rule } 不是你写的，它来自：{ $by }。
+why-near-pod-label = 差一点：{ $pod } 带有 { $has }，而该条件要求 { $wanted }。
+why-near-namespace = 差一点：{ $pods } 带有该标签，但{ $scope }。请在该条件中加上 namespaces: [{ $namespace }]。
+why-scope-own = 未写 namespaces 的条件只查看 Pod 自己的名字空间 { $namespace }
+why-scope-listed = 该条件的名字空间范围不包含它
+why-near-resource = 差一点：没有节点公布 { $resource }，但有节点公布了 { $meant }。
+
+## 相邻的 Pod
+
+why-company-is-at = 带 { $selector } 的 Pod 运行在 { $nodes } 上。
+why-company-needs-all = 一个 Pod 必须同时匹配所有必需的亲和性条件才算数，而现在没有这样的 Pod。
+why-company-is-pending = 它想靠近的 Pod { $pod } 也还没有节点，请先解决那一个。
+why-no-company = 任何名字空间中都没有带 { $selector } 的运行中 Pod。
+why-host-network = 使用 hostNetwork 时，每个 containerPort 同时也是主机端口，{ $port } 即由此而来。
+why-port-owner = 名字空间 { $namespace } 中的 { $owner } 占用了该端口，共有 { $nodes } 个节点上的端口被占。
+why-repelled = 这条反亲和性属于运行中的 Pod 而非此 Pod，但同样约束后来者：{ $matched }。即使修改模板，它也会一直生效，直到那些 Pod 被删除。
+why-repelled-by-labels = 它匹配此 Pod 的 { $labels }
+why-repelled-by-absence = 即使此 Pod 没有相应标签，它也能匹配
+
+## 资源
+
+why-request-init = Init 容器 { $container } 请求 { $amount } { $resource }{ $at }。Pod 的需求取它与常驻容器请求之和（{ $running }）中的较大者。
+why-request-added = 这个 { $resource } 请求不是你写的，它来自 { $by }{ $at }，作用于 { $containers }。
+why-request-is-limit = 容器 { $container } 的 { $resource } 请求等于其限制。如果你只写了限制，它就会成为请求。
+why-request-limit-ranger = 请求量由 LimitRange 填入。API 服务器的记录：{ $text }
+why-request-sum = { $resource } 请求量是 { $containers } 之和。
+why-request-overhead = RuntimeClass { $class } 增加了 { $amount } { $resource } 的开销。
+why-larger-than-any = 即使节点全空也放不下：Pod 需要 { $needs } { $resource }，而最大的节点只有 { $largest }。
+why-fragmented = 总量够，但没有一个节点够：其他方面可用的 { $nodes } 个节点合计剩余 { $total } { $resource }，而 Pod 需要单个节点上有 { $needs }。调度只看请求量，不看实际用量。
+why-requests-not-use = 调度器统计的是 Pod 请求的 { $resource }，而不是实际用量；空闲的节点也可能已满。
+why-all-in-use = { $resource } 设备已被占用：带有该设备的 { $nodes } 个可用节点上共剩余 { $free } 个。
+why-held-by = { $node } 上的 { $resource } 由这些 Pod 请求：{ $pods }。
+why-no-device-plugin = 没有节点公布 { $resource }。它的设备插件在运行吗？
+why-no-such-resource = 没有节点具有 { $resource }。
+
+## 拓扑分布
+
+why-spread-counts = 带 { $selector } 的 Pod 按 { $key } 的分布：{ $counts }。
+why-spread-minimum = 最小值是 { $minimum }，位于 { $domain }。它因{ $obstacles }而无法接收此 Pod，却仍被计入。
+why-spread-min-domains = minDomains 为 { $wanted }，而合格的域只有 { $domains } 个，因此最小值按 0 计。
+why-spread-honour-taints = 设置 nodeTaintsPolicy: Honor 或删除其节点后，{ $domain } 就不再计入。
+why-spread-honour-affinity = { $domain } 之所以被计入，是因为 nodeAffinityPolicy 为 Ignore。
+why-spread-default = 这条约束是调度配置 { $profile } 的默认约束，不是 Pod 自己的。
+
+## 卷
+
+why-claim-elsewhere = 差一点：{ $claim } 存在，但 Pod 只能使用自己名字空间 { $namespace } 中的申领。
+why-claim-binding = 申领 { $claim } 指定了卷 { $volume }，但卷控制器尚未完成绑定。
+why-claim-classless = 申领 { $claim } 没有存储类，因此没有组件为它制备卷。请设置 storageClassName 或默认存储类，或手动创建卷。
+why-claim-no-classes = 申领 { $claim } 要求存储类 { $class }，而输入中没有任何存储类。
+why-claim-class-missing = 申领 { $claim } 要求的存储类 { $class } 不存在。现有：{ $known }。
+why-claim-provisioning = { $provisioner } 尚未制备出卷。原因见：kubectl describe pvc { $claim }
+why-claim-static = 存储类 { $class } 不会制备卷，而此处没有适合该申领且不小于 { $size } 的空闲卷。
+why-claim-selected-node = 申领 { $claim } 被其 selected-node 注解限定在节点 { $node }。
+why-claim-topologies = 存储类 { $class } 的 allowedTopologies 覆盖 { $nodes } 个节点。
+why-claim-size = 申领 { $claim } 需要存储类 { $class } 的 { $size }。
+why-volume-unreachable = 没有节点能访问申领 { $claim } 的卷。
+why-volume-reach = 只有 { $nodes } 能访问申领 { $claim } 的卷。
+why-volume-immediate = 存储类 { $class } 的绑定模式是 Immediate，磁盘位置的选择没有考虑 Pod。WaitForFirstConsumer 可避免这一点，但只对新申领有效。
+
+## 前景
+
+why-new-nodes = 最新加入的节点（{ $nodes }，自 { $since } UTC 起）已包含在上面：它们同样无法接收此 Pod。
+why-waiting-no = 等待没有用。
+why-waiting-node = 如果 { $nodes } 变为就绪，等待就有用。
+why-waiting-volume = 如果卷仍在制备中，等待就有用。
+why-waiting-terminating = 等待有用：{ $pods } 退出后就有空间。
+why-waiting-jobs = 等这些会运行结束的 Pod 完成后就有空间：{ $pods }。
+why-uncordon-helps = 解除 { $nodes } 的封锁即可调度。
+why-more-nodes-no = 增加现有类型的节点没有用。
+why-more-nodes-any = 增加一个任意类型的节点即可。
+why-more-nodes-like = 增加一个与 { $nodes } 同类的节点即可。
+why-more-nodes-only = 增加一个与 { $nodes } 同类的节点即可；扩容节点池 { $pools } 没有用。
+
+## 没有调度器尝试的 Pod
+
+why-gated = 它带有调度门控 { $gates }{ $at }。在设置者移除门控之前，没有调度器会尝试它，也不会产生事件。
+why-unknown-scheduler = 它的 schedulerName 是 { $name }{ $at }，但没有迹象表明该调度器在运行。没有组件尝试过它，所以也没有事件。
+why-scheduler-advice = 请删除 schedulerName，或启动该调度器。如果它是 kube-scheduler 的一个调度配置，请传入 --scheduler-config。
+why-foreign-scheduler = 它的 schedulerName 是 { $name }{ $at }，podfit 未对其建模。如果它是 kube-scheduler 的一个调度配置，请传入 --scheduler-config。
+why-foreign-evidence = 该调度器可能在运行：这里有 { $pods } 个 Pod 是它调度的。
+why-foreign-said = 它最近一次的消息：{ $message }
+why-held-for-devices = 调度器暂时不会尝试它：{ $reason }
+why-untried-fits = 按 kube-scheduler 的规则，有 { $nodes } 个节点可以容纳它。
+why-untried-blocked = 即使按 kube-scheduler 的规则，它也无法调度：{ $cause }。
+
+## Pod 上记录的消息
+
+why-recorded-differs = 调度器最近一次的消息与此结果不同：“{ $recorded }”。{ $reason }
+why-recorded-other-count = 它统计了 { $seen } 个节点，而输入中有 { $nodes } 个，因此该消息已过时，或导出的数据不完整。
+why-recorded-same-count = 可能是消息已过时、导出的数据缺少 Pod 或卷，或者调度器经过定制或版本不同（--scheduler-config、--kube-version）。
+
+## 可调度或已有节点的 Pod
+
+why-only-node = 只有 { $node } 通过了过滤，因此没有打分。
+why-nominated = 抢占已将它提名到 { $node }，因此不经打分直接前往。
+why-placed-by-other = 它由 { $scheduler } 调度，podfit 未对其建模。以下按 kube-scheduler 的规则分析。
+why-node-absent = 它所在的节点 { $node } 不在输入中，无法解释这一选择。
+why-would-not-return = 如果现在调度，它无法进入 { $node }；另有 { $nodes } 个节点可以接收它。规则只在调度时检查，所以它会留在原处。
+why-not-scheduling = 这不是调度问题：Pod 已分配到 { $node }，只是还没有在那里启动。
+why-finished = Pod 已结束（{ $phase }），不再占用节点资源。
+why-start-status = 其状态显示：{ $status }
+why-start-container = 容器 { $container } 正在等待：{ $status }
+why-start-image = 请检查镜像名称和标签、拉取凭据，以及节点到镜像仓库的网络。
+why-start-config = 很可能缺少它所需的 ConfigMap 或 Secret。
+why-start-sandbox = 节点尚未完成准备：通常是卷挂载失败，或网络插件没有分配地址。
+why-start-init = 它的 Init 容器尚未完成。
+why-start-silent = 其状态没有任何进展：节点上的 kubelet 可能还没有看到它。
+why-start-events = 节点给出的原因见：kubectl describe pod { $pod } -n { $namespace }
+why-ored-terms = { $node } 不满足条件 { $failed }{ $at }，但满足 { $passed }。nodeSelectorTerms 之间是“或”的关系，满足一项即可。要同时生效，请把它们放进同一个 matchExpressions 列表。
+why-idle-preference = 对 { $term } 的偏好{ $at }永远不会生效：{ $reason }。
+why-idle-no-node = 没有节点与之匹配
+why-idle-excluded = 必需的规则已排除了那些节点
+why-idle-pod-term = 针对带 { $selector } 的 Pod 的偏好条件{ $at }不起作用：它既不选中此 Pod，也不选中任何运行中的 Pod。
+why-tie = 并列第一：{ $nodes } 均为 { $total } 分，调度器可能选择其中任何一个。
+why-wins-by = { $winner } 领先 { $loser } { $margin } 分，来自 { $plugins }。
+why-default-spread = 这种打散是内置的：即使你没有写任何规则，同一 Service 或控制器的 Pod 也会被分散。
+why-chosen-earlier = { $node } 是根据当时的集群状态选出的，而输入中看不到当时的状态。
+why-favourites-barred = 它偏好的节点（见上）不满足某条必需的规则。
+why-sampling = 在这种规模的集群中，kube-scheduler 只会对 { $feasible } 个可用节点中的约 { $sample } 个打分，因此可能选中那部分节点里最好的一个。
+why-preference-worth = 偏好只是多项得分之一。它让 { $node } 领先 { $worth } 分（无论 weight 多大，最多 { $most } 分），而其他得分扣掉了 { $against } 分。
+why-flip = 要让 { $node } 胜出，任选其一即可：{ $ways }。
+why-flip-require = 把偏好改为必需
+why-flip-prefer = 为它添加偏好的节点亲和性（可得 { $points } 分）
+why-flip-drop = 去掉对 { $terms } 的偏好
+why-flip-weight = 在调度器配置中把 NodeAffinity 插件的权重设为 { $weight }
+why-flip-burden = 把 { $pod } 从它上面移走
+why-flip-upgrade = 从 Kubernetes 1.23 起，同样的偏好值 { $worth } 分，可以胜出。
+why-entrant = { $node }（{ $role }）
+why-role-winner = 胜出
+why-role-tied = 并列第一
+why-role-actual = 所在节点
+why-role-preferred = 偏好的节点
+why-role-runner-up = 第二名
+why-plugin-taints = PreferNoSchedule 污点较少
+why-plugin-node-affinity = 偏好的节点亲和性
+why-plugin-room = 资源的已请求比例
+why-plugin-balance = CPU 与内存使用均衡
+why-plugin-spread = 远离同类 Pod
+why-plugin-pod-affinity = 偏好的 Pod（反）亲和性
+why-plugin-image = 节点上已有镜像
+why-plugin-storage = 剩余的存储容量
+why-plugin-devices = 首选的设备
+why-plugin-other = 该插件自己的偏好
+
+## 副本的分布
+
+why-layout-nodes = 按节点：{ $counts }。
+why-layout-many-nodes = 分布在 { $nodes } 个节点上，每个节点最多 { $most } 个。
+why-layout-zones = 按可用区：{ $counts }。
+why-layout-pools = 按节点池：{ $counts }。
+why-layout-capacity = 按容量类型：{ $counts }。
+why-layout-apart = 反亲和性保证每个 { $key } 最多一个副本。
+why-layout-spread = 拓扑分布约束使按 { $key } 的偏差不超过 { $skew }，但只在每个 Pod 调度时检查。如果某个域失联，其副本可能一直 Pending。
+why-layout-rollout = 它把新旧 Pod 一起计数，因此滚动更新后可能不均匀。检查：podfit prove { $target } --expect '{ $claim }' --rollout { $target }
+why-layout-unenforced = 没有必需的规则把它们分散到各可用区，只靠打分，因此没有保证。检查：podfit prove { $target } --expect '{ $claim }'
+why-layout-full = 没有节点能再容纳一个副本，因此先增后删的滚动更新会卡住。检查：podfit simulate --rollout { $target }
+
+## 假设
+
+why-assume-no-gang = 编组调度（gang scheduling）处于默认的关闭状态；podfit 未对其建模。
+why-assume-no-claims = 集群中确实没有 PersistentVolumeClaim。如果只是没有导出，请在 kubectl get 中加上 pvc,pv,storageclasses,csinodes。
+
+## 标题与版式
+
+why-head-pod = Pod { $name }
+why-head-pods = Pod { $names }
+why-head-workload = { $kind } { $name }
+why-head-unschedulable = { $subject } 无法调度
+why-head-waiting = { $subject }：没有调度器尝试过
+why-head-foreign = { $subject }：由其他调度器负责
+why-head-preempts = { $subject }：只有通过抢占才能进入 { $node }
+why-head-fits = { $subject } 将调度到 { $node }
+why-head-placed = { $subject } 位于 { $node }
+why-head-share = { $subject }：{ $total } 个副本中有 { $count } 个
+why-head-all-fit = { $subject }：全部 { $total } 个 Pod 都已有或能得到节点
+why-head-refused = { $subject }：其 Pod 不会被创建
+why-head-no-pods = { $subject } 没有 Pod，也不需要 Pod
+why-head-nothing = 没有 Pod 在等待节点。
+why-nothing-hint = 要查询运行中的 Pod 或工作负载，请指明名称：podfit why NAME 或 podfit why deploy/NAME
+why-starting = 这些 Pod 已有节点但仍为 Pending，这不是调度问题：{ $pods }。指明其中一个即可查看其状态。
+why-refusal = { $reason }{ $at }
+why-cause = 原因：{ $cause }。
+why-other-cause = 此外：{ $cause }。
+why-more-groups = 另外 { $nodes } 个节点
+why-more-groups-reason = 其他规则组合；用 -v 列出每个节点
+why-example = 以 { $node } 上的 { $pod } 为例：
+why-total = 总分
+why-total-meaning = 含得分相同的插件
+why-head-because = { $verdict }：{ $cause }
+why-says = kube-scheduler 的消息：{ $message }
+why-others = 其他：
+why-more-subjects = ……还有 { $count } 项。指明其中一个即可查看，或用 -v 查看全部。
+why-every-node = 每个节点：
+why-node-points = { $total } 分
+why-node-passes = 通过
+why-sentences = { $first }{ $second }
