@@ -1,1 +1,24 @@
-//! Binds pods in a real cluster.
+//! Binds pods in a real cluster. Every decision is the engine's; this crate only acts on it.
+//!
+//! One thread owns all state and decides (`control`). Another does all I/O: `watch` brings changes
+//! in, `writes` carries decisions out, and `lease` says whether this replica may.
+
+mod api;
+mod changes;
+mod control;
+mod endpoints;
+mod lease;
+mod metrics;
+mod mirror;
+mod queue;
+mod run;
+mod watch;
+mod writes;
+
+use podfit_model::Name;
+
+pub use lease::LeaseOptions;
+pub use run::{Options, run};
+
+/// A namespace and a name.
+type Key = (Name, Name);

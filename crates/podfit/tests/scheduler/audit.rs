@@ -1,0 +1,106 @@
+//! Judges the soak test's cluster from the stored JSON alone, sharing no code with podfit.
+
+use podfit_testkit::ControlPlane;
+use serde_json::Value;
+
+use crate::harness::{PODS, text};
+use crate::objects::ZONE;
+
+const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+
+pub struct Audit {
+    nodes: Vec<Value>,
+    pub pods: Vec<Value>,
+}
+
+fn name(object: &Value) -> &str {
+    text(&object["metadata"]["name"])
+}
+
+fn label<'a>(object: &'a Value, key: &str) -> &'a Value {
+    &object["metadata"]["labels"][key]
+}
+
+fn millicores(quantity: &Value) -> u32 {
+    let quantity = text(quantity);
+    quantity.strip_suffix('m').map_or_else(|| quantity.parse::<u32>().unwrap() * 1000, |milli| milli.parse().unwrap())
+}
+
+fn request(pod: &Value) -> u32 {
+    millicores(&pod["spec"]["containers"][0]["resources"]["requests"]["cpu"])
+}
+
+fn host_port(pod: &Value) -> Option<u64> {
+    pod["spec"]["containers"][0]["ports"][0]["hostPort"].as_u64()
+}
+
+fn selects(rule: &Value, pod: &Value) -> bool {
+    !rule.is_null() && rule["labelSelector"]["matchLabels"]["app"] == *label(pod, "app")
+}
+
+fn repels(pod: &Value, other: &Value) -> bool {
+    selects(&pod["spec"]["affinity"]["podAntiAffinity"][REQUIRED][0], other)
+}
+
+impl Audit {
+    pub fn of(cluster: &ControlPlane) -> Self {
+        Self { pods: cluster.list(PODS), nodes: cluster.list("/api/v1/nodes") }
+    }
+
+    /// Rules that must hold for as long as a pod is on its node.
+    pub fn violations(&self) -> Vec<String> {
+        let placed = self.nodes.iter().flat_map(|node| self.residents(node).map(move |pod| (pod, node)));
+        placed
+            .filter_map(|(pod, node)| Some(format!("{} on {}: {}", name(pod), name(node), self.objection(pod, node)?)))
+            .collect()
+    }
+
+    pub fn pending(&self) -> impl Iterator<Item = &Value> {
+        self.pods.iter().filter(|pod| pod["spec"]["nodeName"].is_null())
+    }
+
+    pub fn needlessly_pending(&self) -> Vec<&str> {
+        let admits =
+            |pod, node| self.objection(pod, node).is_none() && self.has_company(pod, node) && self.spreads(pod, node);
+        self.pending().filter(|pod| self.nodes.iter().any(|node| admits(pod, node))).map(name).collect()
+    }
+
+    fn residents<'a>(&'a self, node: &'a Value) -> impl Iterator<Item = &'a Value> {
+        self.pods.iter().filter(|pod| pod["spec"]["nodeName"] == name(node))
+    }
+
+    fn objection(&self, pod: &Value, node: &Value) -> Option<&'static str> {
+        let others: Vec<&Value> = self.residents(node).filter(|other| name(other) != name(pod)).collect();
+        let (size, spec) = (&node["status"]["allocatable"], &pod["spec"]);
+        let tolerates =
+            |taint: &Value| spec["tolerations"].as_array().unwrap().iter().any(|own| own["key"] == taint["key"]);
+        let objections = [
+            ("cpu", others.iter().map(|other| request(other)).sum::<u32>() + request(pod) > millicores(&size["cpu"])),
+            ("pod count", others.len() >= text(&size["pods"]).parse().unwrap()),
+            (
+                "selector",
+                spec["nodeSelector"].as_object().into_iter().flatten().any(|(key, value)| label(node, key) != value),
+            ),
+            ("taint", !node["spec"]["taints"].as_array().into_iter().flatten().all(tolerates)),
+            ("host port", host_port(pod).is_some() && others.iter().any(|other| host_port(other) == host_port(pod))),
+            ("anti-affinity", others.iter().any(|other| repels(pod, other) || repels(other, pod))),
+        ];
+        objections.into_iter().find(|(_, holds)| *holds).map(|(rule, _)| rule)
+    }
+
+    fn count_in_zone(&self, rule: &Value, of: &Value) -> usize {
+        let zone = self.nodes.iter().filter(|node| label(node, ZONE) == label(of, ZONE));
+        zone.flat_map(|node| self.residents(node)).filter(|pod| selects(rule, pod)).count()
+    }
+
+    fn has_company(&self, pod: &Value, node: &Value) -> bool {
+        let term = &pod["spec"]["affinity"]["podAffinity"][REQUIRED][0];
+        term.is_null() || self.count_in_zone(term, node) > 0
+    }
+
+    /// With a maxSkew of 1, only the emptiest zones will do.
+    fn spreads(&self, pod: &Value, node: &Value) -> bool {
+        let rule = &pod["spec"]["topologySpreadConstraints"][0];
+        self.nodes.iter().all(|other| self.count_in_zone(rule, node) <= self.count_in_zone(rule, other))
+    }
+}

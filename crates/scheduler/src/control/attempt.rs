@@ -1,0 +1,83 @@
+//! One pod's turn, and what follows if a node takes it.
+
+use podfit_engine::{Candidate, Decision, NodeId, Outcome, Profile};
+use podfit_model::{Message, Pod, msg};
+use tokio::time::Instant;
+
+use super::{Assumed, Control, Write};
+use crate::Key;
+use crate::metrics::Attempt;
+use crate::writes::VolumePatch;
+
+impl Control {
+    pub(super) fn attempt(&mut self, key: &Key) {
+        let Some(pod) = self.pending.get(key).map(|pending| pending.pod.clone()) else { return };
+        if pod.metadata.is_terminating() {
+            return self.mirror.nominate(&pod, None);
+        }
+        // The API server refuses to bind a gated pod, whatever the profile says.
+        if !pod.spec.scheduling_gates.is_empty() {
+            return self.queue.gate(key);
+        }
+        if let Some(need) = unsupported(&pod, &self.policy.profile) {
+            return self.refuse(key, need);
+        }
+        let started = Instant::now();
+        let candidate = self.mirror.cluster.candidate(pod, &self.policy.profile);
+        let decision = self.mirror.cluster.decide(&candidate, &mut self.picker);
+        self.writer.metrics.choosing_seconds.observe(started.elapsed().as_secs_f64());
+        match decision {
+            Decision { outcome: Outcome::Fits { node, .. }, .. } => self.place(&candidate, node, started),
+            decision => self.fail(&candidate, decision, started),
+        }
+    }
+
+    pub(super) fn place(&mut self, candidate: &Candidate, node: NodeId, started: Instant) {
+        let (pod, key) = (candidate.pod.clone(), candidate.pod.metadata.key());
+        let reservations = self.mirror.assume(candidate, node);
+        let node = self.mirror.cluster.node(node).name().clone();
+        if reservations.is_empty() {
+            let (node, attempts) = (node.clone(), self.queue.failures(&key) + 1);
+            self.start(Write::Binding, pod.clone(), |writer| async move {
+                if writer.bind(&pod, &node).await? {
+                    writer.metrics.count_attempt(Attempt::Scheduled, started.elapsed());
+                    writer.metrics.attempts_per_pod.observe(attempts.into());
+                }
+                Ok(())
+            });
+        } else {
+            let patch = |reservation| VolumePatch::of(reservation, &node, |object| self.mirror.version_of(object));
+            let patches = reservations.iter().filter_map(patch).collect();
+            self.start(Write::Volumes, pod, |writer| async move { writer.reserve(patches).await });
+        }
+        self.assumed.insert(key, Assumed { node, started, reservations });
+    }
+
+    /// Gives an assumed pod's room and volumes back.
+    pub(super) fn unassume(&mut self, key: &Key) -> Option<Assumed> {
+        let assumed = self.drop_assumption(key)?;
+        self.mirror.unseat(key);
+        Some(assumed)
+    }
+
+    pub(super) fn drop_assumption(&mut self, key: &Key) -> Option<Assumed> {
+        let assumed = self.assumed.remove(key)?;
+        self.awaiting_volumes.remove(key);
+        self.mirror.release(&assumed.reservations);
+        Some(assumed)
+    }
+}
+
+/// What the pod needs that this scheduler cannot do safely.
+fn unsupported(pod: &Pod, profile: &Profile) -> Option<Message> {
+    let spec = &pod.spec;
+    if let Some(claim) = spec.resource_claims.first() {
+        Some(msg!("scheduler-needs-devices", claim = &claim.name))
+    } else if spec.workload_ref.is_some() || spec.scheduling_group.is_some() {
+        Some(msg!("scheduler-needs-gang"))
+    } else {
+        // An extender's URL or a plugin's name. An assumption that names neither is only about scores.
+        let (_, name) = profile.assumptions.iter().find_map(|assumption| assumption.args.first())?;
+        Some(msg!("scheduler-needs-config", name = name.clone()))
+    }
+}

@@ -1,0 +1,149 @@
+//! What follows when a pod gets no node: waiting, telling its owner, and preemption.
+
+use std::sync::Arc;
+
+use podfit_engine::{Candidate, Decision, NodeId, Outcome, Plan};
+use podfit_model::{Message, Pod, msg};
+use podfit_words::Language;
+use tokio::time::Instant;
+use tracing::warn;
+
+use super::{Control, Pending, Write};
+use crate::Key;
+use crate::api::ApiError;
+use crate::changes::Changes;
+use crate::metrics::Attempt;
+use crate::writes::{Reason, Report};
+
+impl Control {
+    pub(super) fn fail(&mut self, candidate: &Candidate, decision: Decision, started: Instant) {
+        let (pod, key) = (&candidate.pod, candidate.pod.metadata.key());
+        if self.pending.get(&key).is_none_or(|pending| self.is_unsettled(pending)) {
+            return self.queue.back_off(&key, Instant::now());
+        }
+        let (mut victims, mut could_preempt) = (Vec::new(), false);
+        let (reason, message) = match decision.outcome {
+            Outcome::Preempts { plan, message } if self.policy.evicts => {
+                victims = self.preempt(pod, &plan);
+                (Reason::Unschedulable, message)
+            }
+            Outcome::Preempts { mut message, .. } => {
+                could_preempt = true;
+                // Newer versions go on to announce the eviction, which will not happen.
+                message.truncate(message.find(" preemption: ").unwrap_or(message.len()));
+                (Reason::Unschedulable, message)
+            }
+            Outcome::Unschedulable { message, aborted } => {
+                (if aborted { Reason::Error } else { Reason::Unschedulable }, message)
+            }
+            Outcome::Fits { .. } => return,
+        };
+        if victims.is_empty() {
+            self.mirror.nominate(pod, self.node_being_cleared_for(pod));
+        }
+        let attempt = if reason == Reason::Error { Attempt::Error } else { Attempt::Unschedulable };
+        self.writer.metrics.count_attempt(attempt, started.elapsed());
+        let is_nominated = self.mirror.cluster.nominated_node(pod).is_some();
+        let until = Changes::lifting(&decision.filtering) | Changes::POD_LEFT.when(is_nominated);
+        self.queue.park(&key, until, Instant::now());
+
+        let Some(report) = self.draft(&key, reason, message) else { return };
+        let explains = report.is_new() && reason == Reason::Unschedulable && !is_nominated;
+        let cause =
+            explains.then(|| podfit_why::brief_cause(&self.mirror.cluster, candidate, &decision.filtering)).flatten();
+        let cause =
+            cause.map(|cause| if could_preempt { msg!("scheduler-could-preempt", cause = cause) } else { cause });
+        self.send(Report { cause: cause.map(|cause| self.policy.language.say(&cause)), victims, ..report });
+    }
+
+    /// The pod stays Pending. It is not called Unschedulable, since no new node would help.
+    pub(super) fn refuse(&mut self, key: &Key, need: Message) {
+        self.queue.park(key, Changes::NONE, Instant::now());
+        let message = Language::English.say(&msg!("scheduler-unsupported", need = need));
+        self.draft(key, Reason::Error, message).into_iter().for_each(|report| self.send(report));
+    }
+
+    /// A choice of node could not be carried out.
+    pub(super) fn undo(&mut self, key: &Key, message: String) {
+        let Some(assumed) = self.unassume(key) else { return };
+        warn!(namespace = %key.0, pod = %key.1, node = %assumed.node, error = message, "binding-failed");
+        self.writer.metrics.count_attempt(Attempt::Error, assumed.started.elapsed());
+        self.queue.back_off(key, Instant::now());
+        self.draft(key, Reason::Error, message).into_iter().for_each(|report| self.send(report));
+    }
+
+    pub(super) fn reported(&mut self, key: &Key, result: Result<(), ApiError>) {
+        let Some(pending) = self.pending.get_mut(key) else { return };
+        pending.reporting = false;
+        let Err(error) = result else { return };
+        (pending.cause, pending.evicted) = (None, Vec::new());
+        if !error.is(http::StatusCode::CONFLICT) && !error.is(http::StatusCode::NOT_FOUND) {
+            warn!(namespace = %key.0, pod = %key.1, %error, "report-failed");
+        }
+        if !self.assumed.contains_key(key) {
+            self.queue.retry(key);
+        }
+    }
+
+    /// Whether the last failure has effects still to come. Acting again could evict twice.
+    fn is_unsettled(&self, pending: &Pending) -> bool {
+        let looks_alive = |victim: &Arc<Pod>| {
+            let seated = self.mirror.seated(&victim.metadata.key());
+            seated.is_some_and(|pod| pod.metadata.uid == victim.metadata.uid && !pod.metadata.is_terminating())
+        };
+        pending.reporting || pending.evicted.iter().any(looks_alive)
+    }
+
+    /// Promises the node to the pod, takes it from lesser nominees, and returns the victims.
+    fn preempt(&mut self, pod: &Arc<Pod>, plan: &Plan) -> Vec<Arc<Pod>> {
+        let cluster = &self.mirror.cluster;
+        let node_name = cluster.node(plan.node).name();
+        // An assumed pod does not name its node yet.
+        let victim = |id| Arc::new(Pod { node_name: node_name.clone(), ..Pod::clone(&cluster.resident(id).pod) });
+        let victims: Vec<_> = plan.victims.iter().copied().map(victim).collect();
+        let outranked =
+            cluster.nominees().filter(|(other, node)| *node == plan.node && other.priority() < pod.priority());
+        for other in outranked.map(|(other, _)| other.clone()).collect::<Vec<_>>() {
+            self.mirror.nominate(&other, None);
+            self.queue.retry(&other.metadata.key());
+        }
+        self.mirror.nominate(pod, Some(plan.node));
+        self.writer.metrics.victims.observe(victims.len() as f64);
+        victims
+    }
+
+    /// A nomination lasts as long as lesser pods are leaving its node.
+    fn node_being_cleared_for(&self, pod: &Pod) -> Option<NodeId> {
+        let cluster = &self.mirror.cluster;
+        let node = cluster.nominated_node(pod)?;
+        let mut residents = cluster.pods_on(node).iter().map(|id| cluster.resident(*id));
+        residents.any(|other| other.terminating && other.pod.priority() < pod.priority()).then_some(node)
+    }
+
+    /// None while the last report is still under way: a pod has at most one.
+    fn draft(&self, key: &Key, reason: Reason, message: String) -> Option<Report> {
+        let Pending { pod, version, .. } = self.pending.get(key).filter(|pending| !pending.reporting)?;
+        let cluster = &self.mirror.cluster;
+        let nominated = cluster.nominated_node(pod).map(|node| cluster.node(node).name().clone()).unwrap_or_default();
+        Some(Report {
+            pod: pod.clone(),
+            version: version.clone(),
+            reason,
+            message,
+            nominated,
+            cause: None,
+            victims: Vec::new(),
+        })
+    }
+
+    fn send(&mut self, mut report: Report) {
+        let Some(pending) = self.pending.get_mut(&report.pod.metadata.key()) else { return };
+        if !report.is_new() && report.victims.is_empty() {
+            return;
+        }
+        report.cause.take_if(|cause| pending.cause.replace(cause.clone()).as_ref() == Some(cause));
+        pending.reporting = true;
+        pending.evicted.clone_from(&report.victims);
+        self.start(Write::Report, report.pod.clone(), |writer| async move { writer.report(report).await });
+    }
+}

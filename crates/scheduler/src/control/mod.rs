@@ -1,0 +1,199 @@
+//! The loop: take in news and finished writes, then give the next pod its turn.
+
+mod attempt;
+mod failure;
+mod news;
+mod volumes;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use podfit_engine::{Picker, Profile, Reservation};
+use podfit_model::{Kind, KubeVersion, Name, Pod};
+use podfit_words::Language;
+use rustc_hash::{FxHashMap, FxHashSet};
+use tokio::sync::mpsc::Receiver;
+use tokio::task::{JoinError, JoinSet};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use crate::Key;
+use crate::api::ApiError;
+use crate::changes::Changes;
+use crate::mirror::Mirror;
+use crate::queue::Queue;
+use crate::watch::{BACKLOG, News};
+use crate::writes::Writer;
+
+/// No pod is judged while this many are being bound, so that each decision is fresh when it is
+/// sent, and an urgent pod never queues behind old decisions.
+const CONCURRENT_BINDINGS: usize = 32;
+
+pub struct Policy {
+    pub version: KubeVersion,
+    pub profile: Arc<Profile>,
+    pub evicts: bool,
+    pub language: Language,
+    pub seed: u64,
+}
+
+/// One of this scheduler's pods that the server has not shown on a node yet.
+struct Pending {
+    pod: Arc<Pod>,
+    version: Name,
+    /// A report on it is on its way to the server.
+    reporting: bool,
+    /// The last cause that went out in an event.
+    cause: Option<String>,
+    /// The victims of its last preemption.
+    evicted: Vec<Arc<Pod>>,
+}
+
+/// A choice of node that the engine counts ahead of the server.
+struct Assumed {
+    node: Name,
+    started: Instant,
+    reservations: Vec<Reservation>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Write {
+    Volumes,
+    Binding,
+    Report,
+}
+
+struct Finished {
+    write: Write,
+    pod: Arc<Pod>,
+    result: Result<(), ApiError>,
+}
+
+pub struct Control {
+    policy: Policy,
+    picker: Picker,
+    mirror: Mirror,
+    queue: Queue,
+    pending: FxHashMap<Key, Pending>,
+    assumed: FxHashMap<Key, Assumed>,
+    /// The assumed pods whose volumes are being bound, and when to give up on each.
+    awaiting_volumes: FxHashMap<Key, Instant>,
+    /// While a kind is not being followed, nothing is decided.
+    interrupted: FxHashSet<Kind>,
+    writer: Arc<Writer>,
+    writes: JoinSet<Finished>,
+    /// Writes under way other than reports.
+    bindings: usize,
+}
+
+impl Control {
+    pub fn new(policy: Policy, writer: Writer) -> Self {
+        Self {
+            picker: Picker::new(policy.seed),
+            mirror: Mirror::new(policy.version),
+            policy,
+            queue: Queue::default(),
+            pending: FxHashMap::default(),
+            assumed: FxHashMap::default(),
+            awaiting_volumes: FxHashMap::default(),
+            interrupted: FxHashSet::default(),
+            writer: Arc::new(writer),
+            writes: JoinSet::new(),
+            bindings: 0,
+        }
+    }
+
+    /// Never returns. It may be dropped at any time: it only waits between whole steps.
+    pub async fn run(&mut self, mut news: Receiver<News>) {
+        loop {
+            std::iter::from_fn(|| news.try_recv().ok()).take(BACKLOG).for_each(|news| self.hear(news));
+            while let Some(finished) = self.writes.try_join_next() {
+                self.conclude(finished);
+            }
+            self.follow_up_changes();
+            let may_decide = self.interrupted.is_empty() && self.bindings < CONCURRENT_BINDINGS;
+            let next = may_decide.then(|| self.queue.pop(Instant::now())).flatten();
+            self.publish();
+            if let Some(key) = next {
+                self.attempt(&key);
+                tokio::task::coop::consume_budget().await;
+                continue;
+            }
+            let backoff_ends = self.queue.next_due().filter(|_| may_decide);
+            let alarm = self.awaiting_volumes.values().copied().chain(backoff_ends).min();
+            tokio::select! {
+                Some(news) = news.recv() => self.hear(news),
+                Some(finished) = self.writes.join_next() => self.conclude(finished),
+                () = ring(alarm) => self.check_volumes(),
+            }
+        }
+    }
+
+    /// Waits for the writes that are under way, and returns whether all bindings have ended.
+    pub async fn finish(mut self, limit: Duration) -> bool {
+        self.writer.metrics.set_ready(false);
+        let all = async {
+            while let Some(finished) = self.writes.join_next().await {
+                self.bindings -= usize::from(finished.is_ok_and(|finished| finished.write != Write::Report));
+            }
+        };
+        let _ = timeout(limit, all).await;
+        self.bindings == 0
+    }
+
+    fn follow_up_changes(&mut self) {
+        // Checking volumes can free room in turn.
+        while let changes = self.mirror.take_changes()
+            && changes != Changes::NONE
+        {
+            self.queue.wake(changes);
+            if changes.meets(Changes::STORAGE | Changes::NODES) {
+                self.check_volumes();
+            }
+        }
+    }
+
+    fn start<F>(&mut self, write: Write, pod: Arc<Pod>, work: impl FnOnce(Arc<Writer>) -> F)
+    where
+        F: Future<Output = Result<(), ApiError>> + Send + 'static,
+    {
+        self.bindings += usize::from(write != Write::Report);
+        let work = work(self.writer.clone());
+        self.writes.spawn(async move { Finished { write, pod, result: work.await } });
+    }
+
+    fn conclude(&mut self, finished: Result<Finished, JoinError>) {
+        // No task is ever aborted, so an error is a panic.
+        let Finished { write, pod, result } =
+            finished.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()));
+        self.bindings -= usize::from(write != Write::Report);
+        let key = pod.metadata.key();
+        if self.pending.get(&key).is_none_or(|pending| pending.pod.metadata.uid != pod.metadata.uid) {
+            return;
+        }
+        match (write, result) {
+            (Write::Report, result) => self.reported(&key, result),
+            (Write::Volumes, Ok(())) => self.await_volumes(key),
+            (Write::Volumes, Err(error)) => self.give_up_volumes(&key, &error.to_string()),
+            // It stays assumed until the watch shows it bound or gone.
+            (Write::Binding, Ok(())) => {}
+            (Write::Binding, Err(error)) => self.undo(&key, format!("running Bind plugin \"DefaultBinder\": {error}")),
+        }
+    }
+
+    fn publish(&self) {
+        let (metrics, cluster) = (&self.writer.metrics, &self.mirror.cluster);
+        self.writer.recorder.set_binding(self.bindings > 0);
+        metrics.set_ready(self.interrupted.is_empty());
+        self.queue.sizes().into_iter().for_each(|(queue, pods)| metrics.set_pending(queue, pods));
+        metrics.set_cached("nodes", cluster.all_nodes().len());
+        metrics.set_cached("pods", cluster.residents().len());
+        metrics.set_cached("assumed_pods", self.assumed.len());
+    }
+}
+
+async fn ring(alarm: Option<Instant>) {
+    match alarm {
+        Some(time) => sleep_until(time).await,
+        None => std::future::pending().await,
+    }
+}

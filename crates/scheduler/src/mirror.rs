@@ -1,0 +1,268 @@
+//! The engine's cluster, kept equal to what the server stores plus what has been decided since.
+
+use std::sync::Arc;
+
+use podfit_engine::{Candidate, Cluster, NodeId, PodId, Reservation};
+use podfit_model::labels::{CPU, MEMORY};
+use podfit_model::{Kind, KubeVersion, Name, Node, Object, Objects, Pod};
+use rustc_hash::FxHashMap;
+
+use crate::Key;
+use crate::changes::Changes;
+use crate::watch::{Stored, is_reservable};
+
+enum Seat {
+    Counted(PodId),
+    /// Its node is gone, or has not been seen yet.
+    Stray(Name),
+}
+
+pub struct Mirror {
+    pub cluster: Cluster,
+    /// Bound and assumed pods.
+    seats: FxHashMap<Key, Seat>,
+    strays: FxHashMap<Name, FxHashMap<Key, Arc<Pod>>>,
+    /// Volumes and claims as the server has them, without reservations.
+    unreserved: FxHashMap<(Kind, Key), Stored>,
+    changes: Changes,
+}
+
+impl Mirror {
+    pub fn new(version: KubeVersion) -> Self {
+        Self {
+            cluster: Cluster::new(&Objects::default(), version),
+            seats: FxHashMap::default(),
+            strays: FxHashMap::default(),
+            unreserved: FxHashMap::default(),
+            changes: Changes::NONE,
+        }
+    }
+
+    /// What has changed since the last call.
+    pub fn take_changes(&mut self) -> Changes {
+        std::mem::take(&mut self.changes)
+    }
+
+    pub fn keys(&self, kind: Kind) -> Vec<Key> {
+        let cluster = &self.cluster;
+        match kind {
+            Kind::Pod => {
+                self.seats.keys().cloned().chain(cluster.nominees().map(|(pod, _)| pod.metadata.key())).collect()
+            }
+            Kind::Node => cluster.all_nodes().iter().map(|node| cluster.node(node).metadata.key()).collect(),
+            _ => cluster.objects().of_kind(kind).map(|object| object.metadata().key()).collect(),
+        }
+    }
+
+    /// A bound or assumed pod on a node that exists.
+    pub fn seated(&self, key: &Key) -> Option<&Arc<Pod>> {
+        match self.seats.get(key)? {
+            Seat::Counted(id) => Some(&self.cluster.resident(*id).pod),
+            Seat::Stray(_) => None,
+        }
+    }
+
+    /// The resourceVersion of a volume or claim.
+    pub fn version_of(&self, object: &Object) -> Name {
+        let stored = self.unreserved.get(&(object.kind(), object.metadata().key()));
+        stored.map(|stored| stored.version.clone()).unwrap_or_default()
+    }
+
+    /// Takes any object but a pod without a node.
+    pub fn put(&mut self, stored: Stored) {
+        match &stored.object {
+            Object::Pod(pod) => self.put_pod(pod.clone()),
+            Object::Node(node) => self.put_node(node.clone()),
+            object if !is_reservable(object.kind()) => self.put_object(object.clone()),
+            // A repeated list must not undo a reservation.
+            object if self.version_of(object) == stored.version => {}
+            object => {
+                self.put_object(object.clone());
+                self.unreserved.insert((object.kind(), object.metadata().key()), stored);
+            }
+        }
+    }
+
+    pub fn remove(&mut self, kind: Kind, key: &Key) {
+        match kind {
+            Kind::Pod => {
+                self.unseat(key);
+                let nominee =
+                    self.cluster.nominees().find(|(pod, _)| (pod.namespace(), pod.name()) == (&key.0, &key.1));
+                if let Some(pod) = nominee.map(|(pod, _)| pod.clone()) {
+                    self.nominate(&pod, None);
+                }
+            }
+            Kind::Node => self.remove_node(&key.1),
+            _ => {
+                self.unreserved.remove(&(kind, key.clone()));
+                self.cluster.remove_object(kind, &key.0, &key.1);
+                self.changes |= Changes::of_kind(kind);
+            }
+        }
+    }
+
+    /// Counts a pod on a node, and reserves its volumes, ahead of the server.
+    pub fn assume(&mut self, candidate: &Candidate, node: NodeId) -> Vec<Reservation> {
+        self.nominate(&candidate.pod, None);
+        let binding = self.cluster.bind(candidate, node);
+        self.seats.insert(candidate.pod.metadata.key(), Seat::Counted(binding.pod));
+        self.changes |= Changes::POD_CAME;
+        binding.reservations
+    }
+
+    /// Goes back to what the server last said of these volumes and claims.
+    pub fn release(&mut self, reservations: &[Reservation]) {
+        for reserved in reservations.iter().map(|reservation| reservation.written("")) {
+            if let Some(stored) = self.unreserved.get(&(reserved.kind(), reserved.metadata().key())) {
+                self.put_object(stored.object.clone());
+            }
+        }
+    }
+
+    pub fn nominate(&mut self, pod: &Arc<Pod>, node: Option<NodeId>) {
+        let earlier = self.cluster.nominate(pod, node);
+        self.changes |= Changes::POD_LEFT.when(earlier.is_some() && earlier != node);
+    }
+
+    pub fn unseat(&mut self, key: &Key) {
+        match self.seats.remove(key) {
+            Some(Seat::Counted(id)) => {
+                self.cluster.remove_pod(id);
+                self.changes |= Changes::POD_LEFT;
+            }
+            Some(Seat::Stray(node)) => {
+                let pods = self.strays.entry(node.clone()).or_default();
+                pods.remove(key);
+                if pods.is_empty() {
+                    self.strays.remove(&node);
+                }
+            }
+            None => {}
+        }
+    }
+
+    fn put_object(&mut self, object: Object) {
+        let changes = Changes::of_kind(object.kind());
+        self.changes |= changes.when(self.cluster.put_object(object.clone()) != Some(object));
+    }
+
+    fn put_pod(&mut self, pod: Arc<Pod>) {
+        let key = pod.metadata.key();
+        if self.seated(&key) == Some(&pod) {
+            return;
+        }
+        self.nominate(&pod, None);
+        let (before, changes) = (self.footprint(&key), self.changes);
+        self.unseat(&key);
+        self.seat(&pod.node_name.clone(), pod);
+        // Most updates, the server's word on an assumed pod among them, can help no other pod.
+        if before == self.footprint(&key) {
+            self.changes = changes;
+        }
+    }
+
+    /// All that can change about a pod on a node, and matter to others.
+    fn footprint(&self, key: &Key) -> Option<impl PartialEq + use<>> {
+        let &Seat::Counted(id) = self.seats.get(key)? else { return None };
+        let resident = self.cluster.resident(id);
+        let held = [CPU, MEMORY].map(|resource| self.cluster.held_by(id, resource));
+        Some((
+            resident.pod.metadata.uid.clone(),
+            resident.node,
+            resident.terminating,
+            resident.pod.labels().clone(),
+            held,
+        ))
+    }
+
+    fn seat(&mut self, node_name: &Name, pod: Arc<Pod>) {
+        let key = pod.metadata.key();
+        let seat = match self.cluster.node_named(node_name) {
+            Some(node) => Seat::Counted(self.cluster.add_pod(pod, node)),
+            None => {
+                self.strays.entry(node_name.clone()).or_default().insert(key.clone(), pod);
+                Seat::Stray(node_name.clone())
+            }
+        };
+        self.seats.insert(key, seat);
+        self.changes |= Changes::POD_CAME;
+    }
+
+    fn put_node(&mut self, node: Arc<Node>) {
+        let earlier = self.cluster.node_named(node.name()).map(|id| self.cluster.node(id));
+        if earlier == Some(&node) {
+            return;
+        }
+        let filters_alike = |earlier: &Arc<Node>| {
+            (earlier.labels(), &earlier.spec, earlier.allocatable(), &earlier.status.declared_features)
+                == (node.labels(), &node.spec, node.allocatable(), &node.status.declared_features)
+        };
+        self.changes |= Changes::NODES.when(!earlier.is_some_and(filters_alike));
+        self.cluster.put_node(node.clone());
+        for pod in self.strays.remove(node.name()).unwrap_or_default().into_values() {
+            self.seat(node.name(), pod);
+        }
+    }
+
+    /// Its pods outlive it, and hold their room again if a node of that name comes back.
+    fn remove_node(&mut self, name: &Name) {
+        let Some(node) = self.cluster.node_named(name) else { return };
+        for resident in self.cluster.remove_node(node) {
+            self.seat(name, resident.pod);
+        }
+        self.changes |= Changes::NODES;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn stored(kind: Kind, value: Value) -> Stored {
+        Stored { object: Object::deserialize_as(kind, value).unwrap(), version: "1".into() }
+    }
+
+    fn node() -> Stored {
+        stored(Kind::Node, json!({"metadata": {"name": "n1"}, "status": {"allocatable": {"cpu": "4"}}}))
+    }
+
+    fn pod(cpu: &str, phase: &str) -> Stored {
+        let spec = json!({"nodeName": "n1", "containers": [{"resources": {"requests": {"cpu": cpu}}}]});
+        stored(Kind::Pod, json!({"metadata": {"name": "web"}, "spec": spec, "status": {"phase": phase}}))
+    }
+
+    fn requested(mirror: &Mirror) -> i64 {
+        mirror.cluster.requested(mirror.cluster.node_named("n1").unwrap(), CPU)
+    }
+
+    #[test]
+    fn a_pod_holds_its_room_whenever_its_node_exists() {
+        let mut mirror = Mirror::new(KubeVersion::NEWEST);
+        mirror.put(pod("1", "Running"));
+        for _ in 0..2 {
+            mirror.put(node());
+            assert_eq!(requested(&mirror), 1000);
+            mirror.remove(Kind::Node, &("".into(), "n1".into()));
+        }
+        mirror.remove(Kind::Pod, &("".into(), "web".into()));
+        assert!(mirror.strays.is_empty() && mirror.seats.is_empty());
+        mirror.put(node());
+        assert_eq!(requested(&mirror), 0);
+    }
+
+    #[test]
+    fn only_updates_that_could_help_count_as_changes() {
+        let mut mirror = Mirror::new(KubeVersion::NEWEST);
+        mirror.put(node());
+        mirror.put(pod("2", "Pending"));
+        assert_eq!(mirror.take_changes(), Changes::NODES | Changes::POD_CAME);
+        mirror.put(node());
+        mirror.put(pod("2", "Running"));
+        assert_eq!(mirror.take_changes(), Changes::NONE);
+        mirror.put(pod("1", "Running"));
+        assert!(mirror.take_changes().meets(Changes::POD_LEFT));
+    }
+}

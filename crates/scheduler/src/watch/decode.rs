@@ -1,0 +1,123 @@
+//! The server's JSON, straight into the model, less all that no decision reads.
+
+use std::sync::Arc;
+
+use podfit_model::labels::{BETA_STORAGE_CLASS, BIND_COMPLETED, MIGRATED_PLUGINS, PREFER_AVOID_PODS, SELECTED_NODE};
+use podfit_model::{Kind, Name, Object, Pod, PodSpec, Volume, Workload, WorkloadSpec};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tracing::error;
+
+use super::{News, Stored, is_reservable};
+use crate::api::ApiError;
+use crate::metrics::Metrics;
+
+const ANNOTATIONS: [&str; 5] = [BETA_STORAGE_CLASS, BIND_COMPLETED, MIGRATED_PLUGINS, PREFER_AVOID_PODS, SELECTED_NODE];
+
+#[derive(Deserialize)]
+pub struct Page<'a> {
+    pub metadata: Identity,
+    #[serde(borrow)]
+    pub items: Option<Vec<&'a RawValue>>,
+}
+
+/// The metadata of an object or a list, as far as watching needs it.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Identity {
+    namespace: Name,
+    name: Name,
+    pub resource_version: Name,
+    pub r#continue: String,
+}
+
+/// The top of any object, a Status included.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Head {
+    metadata: Identity,
+    code: u16,
+    message: String,
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    r#type: Name,
+    #[serde(borrow)]
+    object: &'a RawValue,
+}
+
+pub struct Decoder {
+    kind: Kind,
+    /// Replicas arrive together, so remembering one spec shares nearly all that can be shared.
+    last_spec: Arc<PodSpec>,
+    metrics: Arc<Metrics>,
+}
+
+impl Decoder {
+    pub fn new(kind: Kind, metrics: Arc<Metrics>) -> Self {
+        Self { kind, last_spec: Arc::default(), metrics }
+    }
+
+    pub fn item(&mut self, json: &RawValue) -> Option<Stored> {
+        let object = self.object(json)?;
+        // Reading the version takes another pass, so it is left out where no write will need it.
+        let may_be_written = is_reservable(self.kind) || matches!(&object, Object::Pod(pod) if !pod.has_node());
+        let version = if may_be_written { identity(json).resource_version } else { Name::default() };
+        Some(Stored { object, version })
+    }
+
+    /// One line of a watch: the version that it reaches, and what it changes.
+    pub fn event(&mut self, line: &str) -> Result<(Name, Option<News>), ApiError> {
+        let event: Event<'_> = serde_json::from_str(line)?;
+        let Head { metadata, code, message } = serde_json::from_str(event.object.get())?;
+        let version = metadata.resource_version;
+        let news = match event.r#type.as_str() {
+            "ERROR" => return Err(ApiError::refused(code, message)),
+            "BOOKMARK" => None,
+            "DELETED" => Some(News::Removed(self.kind, (metadata.namespace, metadata.name))),
+            _ => self.object(event.object).map(|object| News::Put(Stored { object, version: version.clone() })),
+        };
+        Ok((version, news))
+    }
+
+    /// One object that cannot be read must not stop all scheduling.
+    fn object(&mut self, json: &RawValue) -> Option<Object> {
+        match Object::deserialize_as(self.kind, json) {
+            Ok(object) => Some(self.slim(object)),
+            Err(error) => {
+                let Identity { namespace, name, .. } = identity(json);
+                error!(kind = self.kind.name(), %namespace, %name, %error, "object-unreadable");
+                self.metrics.unreadable_objects.inc();
+                None
+            }
+        }
+    }
+
+    fn slim(&mut self, mut object: Object) -> Object {
+        object.metadata_mut().annotations.retain(|key, _| ANNOTATIONS.contains(&key.as_str()));
+        if let Object::Pod(pod) = &mut object {
+            self.slim_pod(Arc::make_mut(pod));
+        } else if let Some(Workload { spec, status, .. }) = object.workload_mut() {
+            *spec = WorkloadSpec { selector: spec.selector.take(), ..WorkloadSpec::default() };
+            *status = Default::default();
+        }
+        object
+    }
+
+    fn slim_pod(&mut self, pod: &mut Pod) {
+        // Among them the service account's token, whose random name would set replicas apart.
+        let is_inert = |volume: &Volume| *volume == Volume { name: volume.name.clone(), ..Volume::default() };
+        let volumes = &mut Arc::make_mut(&mut pod.spec).volumes;
+        volumes.retain(|volume| !is_inert(volume));
+        volumes.shrink_to_fit();
+        if pod.spec != self.last_spec {
+            self.last_spec = pod.spec.clone();
+        }
+        pod.spec = self.last_spec.clone();
+    }
+}
+
+fn identity(json: &RawValue) -> Identity {
+    serde_json::from_str::<Head>(json.get()).unwrap_or_default().metadata
+}

@@ -1,0 +1,204 @@
+//! Lists each kind, then follows its changes for ever.
+
+mod decode;
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::AsyncBufReadExt;
+use futures::future::try_join_all;
+use http::StatusCode;
+use podfit_model::{Kind, Name, Object, Problem, msg};
+use tokio::sync::mpsc::{self, Receiver, Sender};
+use tokio::time::{Instant, timeout};
+use tracing::{info, warn};
+
+use self::decode::{Decoder, Page};
+use crate::Key;
+use crate::api::{Api, ApiError, Retry};
+use crate::metrics::Metrics;
+
+/// Nodes come before the pods that name them.
+const KINDS: [Kind; 15] = [
+    Kind::Namespace,
+    Kind::Node,
+    Kind::CSIDriver,
+    Kind::CSINode,
+    Kind::StorageClass,
+    Kind::CSIStorageCapacity,
+    Kind::PersistentVolume,
+    Kind::PersistentVolumeClaim,
+    Kind::VolumeAttachment,
+    Kind::Service,
+    Kind::PodDisruptionBudget,
+    Kind::ReplicaSet,
+    Kind::ReplicationController,
+    Kind::StatefulSet,
+    Kind::Pod,
+];
+const UNFINISHED: &str = "fieldSelector=status.phase%21%3DSucceeded%2Cstatus.phase%21%3DFailed&";
+const PAGE_SIZE: usize = 500;
+/// The server ends a watch after this long, so a longer silence means that the connection is dead.
+const WATCH_SECONDS: u64 = 120;
+const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS + 15);
+/// When this many updates wait, the watches do too.
+pub const BACKLOG: usize = 1024;
+
+/// An object, and the resourceVersion that guards a write to it.
+pub struct Stored {
+    pub object: Object,
+    pub version: Name,
+}
+
+pub enum News {
+    /// Every object of the kind.
+    Listed(Kind, Vec<Stored>),
+    Put(Stored),
+    Removed(Kind, Key),
+    /// Changes to the kind are being missed until it is `Following` again.
+    Interrupted(Kind),
+    Following(Kind),
+}
+
+/// The kinds that a choice of node writes to, besides the pod.
+pub fn is_reservable(kind: Kind) -> bool {
+    matches!(kind, Kind::PersistentVolume | Kind::PersistentVolumeClaim)
+}
+
+/// Returns once the whole cluster is waiting in the receiver.
+pub async fn start(api: &Api, metrics: &Arc<Metrics>) -> Result<Receiver<News>, Problem> {
+    let (sender, receiver) = mpsc::channel(BACKLOG);
+    let open = |kind| Watcher::open(api.clone(), kind, sender.clone(), metrics.clone());
+    let mut watchers = Vec::new();
+    for (watcher, objects) in try_join_all(KINDS.map(open)).await?.into_iter().flatten() {
+        watcher.tell(News::Listed(watcher.kind, objects)).await;
+        watchers.push(watcher);
+    }
+    for watcher in watchers {
+        tokio::spawn(watcher.follow());
+    }
+    Ok(receiver)
+}
+
+struct Watcher {
+    api: Api,
+    kind: Kind,
+    /// Ready for one more query parameter.
+    url: String,
+    /// How far the changes have been seen. None asks for a new list.
+    version: Option<Name>,
+    decoder: Decoder,
+    news: Sender<News>,
+    metrics: Arc<Metrics>,
+}
+
+fn url(kind: Kind, api_version: &str) -> String {
+    let root = if kind.group().is_empty() { "api" } else { "apis" };
+    format!("/{root}/{api_version}/{}?{}", kind.plural(), if kind == Kind::Pod { UNFINISHED } else { "" })
+}
+
+impl Watcher {
+    /// None if the server is too old to have the kind.
+    async fn open(
+        api: Api,
+        kind: Kind,
+        news: Sender<News>,
+        metrics: Arc<Metrics>,
+    ) -> Result<Option<(Self, Vec<Stored>)>, Problem> {
+        let was_beta = matches!(kind, Kind::CSIStorageCapacity | Kind::PodDisruptionBudget);
+        let mut older = was_beta.then(|| url(kind, &format!("{}beta1", kind.api_version())));
+        let (url, decoder) = (url(kind, kind.api_version()), Decoder::new(kind, metrics.clone()));
+        let (mut watcher, mut retry) =
+            (Self { api, kind, url, version: None, decoder, news, metrics }, Retry::default());
+        loop {
+            match watcher.list().await {
+                Ok(objects) => return Ok(Some((watcher, objects))),
+                Err(error) if was_beta && error.is(StatusCode::NOT_FOUND) => match older.take() {
+                    Some(url) => watcher.url = url,
+                    None => return Ok(None),
+                },
+                Err(error) if error.is_denial() => {
+                    return Err(msg!("scheduler-list-denied", kind = kind.plural(), cause = error.to_string()).into());
+                }
+                Err(error) => {
+                    watcher.complain(&error);
+                    retry.pause().await;
+                }
+            }
+        }
+    }
+
+    async fn list(&mut self) -> Result<Vec<Stored>, ApiError> {
+        let (mut objects, mut token) = (Vec::new(), String::new());
+        loop {
+            let text = self.api.get_text(&format!("{}limit={PAGE_SIZE}&continue={token}", self.url)).await?;
+            let Page { metadata, items } = serde_json::from_str(&text)?;
+            objects.extend(items.into_iter().flatten().filter_map(|item| self.decoder.item(item)));
+            token = metadata.r#continue;
+            if token.is_empty() {
+                self.version = Some(metadata.resource_version);
+                return Ok(objects);
+            }
+        }
+    }
+
+    async fn follow(mut self) {
+        let mut retry = Retry::default();
+        while !self.news.is_closed() {
+            let started = Instant::now();
+            let ended = self.watch().await;
+            let lasted = started.elapsed() > Duration::from_secs(10);
+            if let Err(error) = &ended {
+                self.complain(error);
+                self.tell(News::Interrupted(self.kind)).await;
+            }
+            if lasted {
+                retry = Retry::default();
+            } else {
+                retry.pause().await;
+            }
+        }
+    }
+
+    /// Follows one connection to its end.
+    async fn watch(&mut self) -> Result<(), ApiError> {
+        if self.version.is_none() {
+            let objects = self.list().await?;
+            info!(kind = self.kind.name(), objects = objects.len(), "listed-again");
+            self.tell(News::Listed(self.kind, objects)).await;
+        }
+        let followed = self.relay().await;
+        // Expired, or ahead of a server that was restored.
+        let unusable = |error: &ApiError| error.is(StatusCode::GONE) || error.is(StatusCode::GATEWAY_TIMEOUT);
+        self.version.take_if(|_| followed.as_ref().is_err_and(unusable));
+        followed
+    }
+
+    async fn relay(&mut self) -> Result<(), ApiError> {
+        let since = self.version.as_deref().unwrap_or_default();
+        let query = format!("watch=1&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={since}");
+        let mut lines = pin!(self.api.stream(&format!("{}{query}", self.url)).await?);
+        self.tell(News::Following(self.kind)).await;
+        let mut line = String::new();
+        while timeout(SILENCE, lines.read_line(&mut line)).await?? > 0 {
+            let (version, news) = self.decoder.event(&line)?;
+            self.version = Some(version);
+            if let Some(news) = news {
+                self.tell(news).await;
+            }
+            line.clear();
+        }
+        Ok(())
+    }
+
+    async fn tell(&self, news: News) {
+        // Nobody listens once the scheduler is stopping.
+        let _ = self.news.send(news).await;
+    }
+
+    fn complain(&self, error: &ApiError) {
+        warn!(kind = self.kind.name(), %error, "watch-failed");
+        self.metrics.count_watch_failure(self.kind);
+    }
+}
