@@ -84,4 +84,10 @@ impl Document {
             self.blocks.extend(assumptions.iter().cloned().map(Block::Bullet));
         }
     }
+
+    /// Where the closing list of assumptions starts; the end if there is none.
+    pub(crate) fn assumptions_start(&self) -> usize {
+        let is_heading = |block: &Block| matches!(block, Block::Heading(text) if *text == msg!("assumptions-heading"));
+        self.blocks.iter().rposition(is_heading).unwrap_or(self.blocks.len())
+    }
 }

@@ -1,12 +1,15 @@
 //! Answers as text, JSON and HTML. Nothing here computes a verdict.
 
 mod document;
+pub mod html;
+mod prose;
 pub mod terminal;
 pub mod views;
 
 use std::io::{self, Write};
 
 pub use document::{Block, Cell, Document, Table, Tone};
+use html::Figure;
 use podfit_model::Message;
 use podfit_words::Language;
 
@@ -17,6 +20,11 @@ pub trait Answer {
 
     /// The answer for a program. Its types derive `JsonSchema`, and their fields never go away.
     fn json(&self) -> impl serde::Serialize;
+
+    /// What a page shows beyond the document.
+    fn figures(&self) -> Vec<Figure> {
+        Vec::new()
+    }
 }
 
 pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
@@ -27,4 +35,9 @@ pub fn write_json(out: &mut impl Write, value: &impl serde::Serialize) -> io::Re
 /// JSON is never translated.
 pub fn english(message: &Message) -> String {
     Language::English.say(message)
+}
+
+/// How much of a bar to fill, from 0 to 1.
+fn share(value: i64, full: i64) -> f64 {
+    (value as f64 / full.max(1) as f64).clamp(0.0, 1.0)
 }

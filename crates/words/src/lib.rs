@@ -27,11 +27,29 @@ fn bundle(language: &str, text: &str) -> Bundle {
 }
 
 impl Language {
+    /// As in HTML's `lang` attribute.
+    pub fn tag(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Chinese => "zh-CN",
+        }
+    }
+
+    fn bundle(self) -> &'static Bundle {
+        match self {
+            Self::English => &ENGLISH,
+            Self::Chinese => &CHINESE,
+        }
+    }
+
+    /// An entry whose id is only known when the program runs, such as the help of a flag.
+    pub fn look_up(self, id: &str) -> Option<String> {
+        let pattern = self.bundle().get_message(id)?.value()?;
+        Some(self.bundle().format_pattern(pattern, None, &mut Vec::new()).into_owned())
+    }
+
     pub fn say(self, message: &Message) -> String {
-        let bundle = match self {
-            Self::English => &*ENGLISH,
-            Self::Chinese => &*CHINESE,
-        };
+        let bundle = self.bundle();
         let Some(pattern) = bundle.get_message(message.id).and_then(|entry| entry.value()) else {
             return message.id.to_owned();
         };

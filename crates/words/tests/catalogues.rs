@@ -74,13 +74,14 @@ fn every_message_has_both_languages_and_all_its_arguments() {
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
+/// The `help-` entries are looked up by command and flag, and the command line's own test holds them to those.
 #[test]
 fn every_entry_is_used() {
     let used: BTreeSet<String> = uses().into_iter().map(|(id, _)| id).collect();
     let unused: Vec<String> = ["en", "zh"]
         .into_iter()
         .flat_map(|language| catalogue(language).into_keys())
-        .filter(|id| !used.contains(id))
+        .filter(|id| !used.contains(id) && !id.starts_with("help-"))
         .collect();
     assert!(unused.is_empty(), "{unused:#?}");
 }

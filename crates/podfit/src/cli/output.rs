@@ -4,12 +4,10 @@ use std::io::{self, BufWriter, Write};
 
 use clap::ValueEnum;
 use podfit_model::{Problem, msg};
-use podfit_render::terminal::{Terminal, harmless};
-use podfit_render::{Answer, write_json};
+use podfit_render::html::Page;
+use podfit_render::terminal::{Terminal, WIDEST_PROSE, harmless};
+use podfit_render::{Answer, Document, write_json};
 use podfit_words::Language;
-
-/// Prose is hard to read in longer lines; pipes get this width too.
-const WIDEST: usize = 120;
 
 #[derive(clap::Args)]
 pub struct Output {
@@ -55,14 +53,11 @@ impl Output {
     pub fn show(&self, command: &str, answer: &impl Answer) -> Result<(), Problem> {
         match self.format {
             Format::Json => self.write(|mut out| write_json(&mut out, &answer.json())),
-            Format::Text => {
-                let width = terminal_size::terminal_size_of(io::stdout())
-                    .map_or(WIDEST, |(width, _)| usize::from(width.0).min(WIDEST));
-                let terminal = Terminal { language: self.language(), width };
-                let mut out = BufWriter::new(anstream::stdout().lock());
-                finish(terminal.write(&mut out, &answer.document(self.verbose)).and_then(|()| out.flush()))
+            Format::Text => print(self.language(), &answer.document(self.verbose)),
+            Format::Html => {
+                let page = Page { language: self.language() };
+                self.write(|out| page.write(out, command, &answer.document(self.verbose), &answer.figures()))
             }
-            Format::Html => Err(msg!("error-format", command = command, format = "html").into()),
             Format::Sarif => Err(msg!("error-format", command = command, format = "sarif").into()),
         }
     }
@@ -79,6 +74,18 @@ impl Output {
         let _ =
             writeln!(io::stderr(), "{} {}", language.say(&msg!("error-prefix")), harmless(&language.explain(problem)));
     }
+}
+
+/// `COLUMNS`, else the terminal's width, else that of prose.
+pub(super) fn width() -> usize {
+    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    asked.filter(|columns| *columns > 0).or_else(measured).unwrap_or(WIDEST_PROSE)
+}
+
+fn print(language: Language, document: &Document) -> Result<(), Problem> {
+    let mut out = BufWriter::new(anstream::stdout().lock());
+    finish(Terminal { language, width: width() }.write(&mut out, document).and_then(|()| out.flush()))
 }
 
 /// A reader that has seen enough, such as `head`, is no error.

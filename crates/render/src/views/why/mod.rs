@@ -8,6 +8,7 @@ use itertools::Itertools;
 use podfit_model::{Arg, msg};
 use podfit_why::{Report, Subject};
 
+use crate::html::{Figure, figures};
 use crate::{Answer, Block, Document, Tone};
 
 /// More subjects than this get one line each.
@@ -68,5 +69,10 @@ impl Answer for Why {
 
     fn json(&self) -> impl serde::Serialize {
         json::WhyJson::of(&self.report)
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        let subjects = self.report.subjects.iter().sorted_by_key(|subject| urgency(subject));
+        figures::why(&self.report.nodes, subjects.filter_map(headline::spokesman))
     }
 }

@@ -1,0 +1,76 @@
+//! Pictures of what the analyses found. Each has plain data, made from a report, and a way to draw it.
+
+mod grid;
+mod scores;
+
+use maud::{Markup, html};
+use podfit_model::{Message, Name, msg};
+use podfit_why::{NodeFacts, PodAnswer};
+
+use super::Page;
+use crate::prose::harmless;
+
+/// A page draws the nodes for so many pods; the text still covers the others.
+const MOST_PODS: usize = 6;
+
+pub struct Figure {
+    title: Message,
+    drawing: Drawing,
+}
+
+enum Drawing {
+    Grid(grid::Grid),
+    Scores(scores::Bars),
+}
+
+/// For each pod, the rules that reject nodes and the scores of the nodes that are left.
+pub(crate) fn why<'a>(nodes: &[NodeFacts], pods: impl Iterator<Item = &'a PodAnswer>) -> Vec<Figure> {
+    let of_pod = |PodAnswer { pod, explanation }: &PodAnswer| {
+        let grid = grid::Grid::of(nodes, explanation).map(|grid| Figure {
+            title: msg!("page-grid", pod = pod.metadata.full_name()),
+            drawing: Drawing::Grid(grid),
+        });
+        let scores = scores::Bars::of(nodes, explanation).map(|bars| Figure {
+            title: msg!("page-scores", pod = pod.metadata.full_name()),
+            drawing: Drawing::Scores(bars),
+        });
+        grid.into_iter().chain(scores)
+    };
+    pods.take(MOST_PODS).flat_map(of_pod).collect()
+}
+
+impl Page {
+    pub(super) fn figure(self, figure: &Figure) -> Markup {
+        html! {
+            figure {
+                figcaption { h2 { (self.say(&figure.title)) } }
+                @match &figure.drawing {
+                    Drawing::Grid(grid) => (self.grid(grid)),
+                    Drawing::Scores(bars) => (self.score_bars(bars)),
+                }
+            }
+        }
+    }
+
+    /// The first of nodes that are drawn as one, and how many there are.
+    fn nodes_label(self, names: &[Name]) -> String {
+        match names {
+            [first, _, ..] => self.say(&msg!("page-nodes-like", node = first, count = names.len())),
+            _ => harmless(&names.concat()),
+        }
+    }
+}
+
+fn name_list(names: &[Name]) -> Markup {
+    html! { p.names { (harmless(&names.join(" "))) } }
+}
+
+/// The heading of the nodes in one zone and pool.
+fn area(zone: Option<&Name>, pool: Option<&Name>) -> Message {
+    match (zone, pool) {
+        (Some(zone), Some(pool)) => msg!("page-zone-and-pool", zone = zone, pool = pool),
+        (Some(zone), None) => msg!("page-zone", zone = zone),
+        (None, Some(pool)) => msg!("page-pool", pool = pool),
+        (None, None) => msg!("page-no-area"),
+    }
+}

@@ -1,0 +1,37 @@
+// The page reads well without this script, so the controls that need it start hidden.
+"use strict";
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const toast = document.getElementById("status");
+let toastTimer;
+
+for (const button of all("button.copy")) {
+  button.hidden = false;
+  button.addEventListener("click", async () => {
+    const code = button.parentElement.querySelector("code");
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      toast.textContent = toast.dataset.copied;
+    } catch {
+      // Browsers keep the clipboard from pages served over plain HTTP.
+      getSelection().selectAllChildren(code);
+      toast.textContent = toast.dataset.selected;
+    }
+    clearTimeout(toastTimer);
+    toastTimer = setTimeout(() => (toast.textContent = ""), 3000);
+  });
+}
+
+for (const finder of all(".finder")) {
+  finder.hidden = false;
+  finder.addEventListener("input", ({ target }) => {
+    const wanted = target.value.trim().toLowerCase();
+    for (const area of all("tbody", finder.parentElement)) {
+      const rows = all("tr:not(.area)", area);
+      for (const row of rows) {
+        const names = row.querySelector(".names") ?? row.querySelector("summary, .leaf");
+        row.hidden = !names.textContent.toLowerCase().includes(wanted);
+      }
+      area.hidden = rows.every((row) => row.hidden);
+    }
+  });
+}

@@ -1,0 +1,87 @@
+//! A [`Document`] as lines of text. Colour codes are always written; the stream strips them.
+
+mod table;
+mod wrap;
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use podfit_model::Message;
+use podfit_words::Language;
+use wrap::wrap;
+
+pub use crate::prose::harmless;
+use crate::{Block, Document, Tone};
+
+const PLAIN: Style = Style::new();
+const DIM: Style = Style::new().dimmed();
+const BOLD: Style = Style::new().bold();
+const INDENT: &str = "  ";
+/// Prose is hard to read in longer lines; tables may use more.
+pub const WIDEST_PROSE: usize = 120;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Terminal {
+    pub language: Language,
+    pub width: usize,
+}
+
+impl Terminal {
+    pub fn write(&self, out: &mut impl Write, document: &Document) -> io::Result<()> {
+        let (mut has_begun, mut gap_is_due) = (false, false);
+        for block in &document.blocks {
+            let lines = self.lines(block);
+            if !lines.is_empty() && std::mem::take(&mut gap_is_due) {
+                writeln!(out)?;
+            }
+            has_begun |= !lines.is_empty();
+            gap_is_due |= has_begun && matches!(block, Block::Gap);
+            lines.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        }
+        Ok(())
+    }
+
+    fn lines(&self, block: &Block) -> Vec<String> {
+        let painted = |style: Style, text: &str| format!("{INDENT}{style}{}{style:#}", harmless(text));
+        match block {
+            Block::Verdict(tone, message) => {
+                let colour = match tone {
+                    Tone::Good => AnsiColor::Green,
+                    Tone::Bad => AnsiColor::Red,
+                    Tone::Unsure => AnsiColor::Yellow,
+                };
+                self.prose(message, "", colour.on_default().bold())
+            }
+            Block::Heading(message) => self.prose(message, "", BOLD),
+            Block::Paragraph(message) => self.prose(message, "", PLAIN),
+            Block::Aside(message) => self.prose(message, "", DIM),
+            Block::Bullet(message) => self.prose(message, "  - ", PLAIN),
+            Block::Steps(steps) => steps
+                .iter()
+                .zip(1..)
+                .flat_map(|(step, number)| self.prose(step, &format!("{number:>3}. "), PLAIN))
+                .collect(),
+            Block::Table(table) => self.table(table),
+            Block::Command(command) => vec![painted(AnsiColor::Cyan.on_default(), command)],
+            Block::Quote(text) => {
+                wrap(text, self.width.saturating_sub(INDENT.len())).iter().map(|line| painted(DIM, line)).collect()
+            }
+            Block::Diff(diff) => {
+                let style = |line: &str| match line.chars().next() {
+                    Some('+') => AnsiColor::Green.on_default(),
+                    Some('-') => AnsiColor::Red.on_default(),
+                    _ => DIM,
+                };
+                diff.lines().map(|line| painted(style(line), line)).collect()
+            }
+            Block::Gap => Vec::new(),
+        }
+    }
+
+    fn prose(&self, message: &Message, lead: &str, style: Style) -> Vec<String> {
+        let width = self.width.min(WIDEST_PROSE).saturating_sub(lead.len());
+        let lines = wrap(&harmless(&self.language.say(message)), width);
+        let lead_of = |index: usize| if index == 0 { lead.to_owned() } else { " ".repeat(lead.len()) };
+        lines.iter().enumerate().map(|(index, line)| format!("{}{style}{line}{style:#}", lead_of(index))).collect()
+    }
+}
