@@ -48,9 +48,19 @@ def merge_volume_filters(rejected: dict[str, set[str]]) -> dict[str, set[str]]:
     return merged
 
 
-def differences(expected: Object, pod: Object) -> Iterator[tuple[str, object, object]]:
+def names_only_the_winner(expected: Object, version: str) -> bool:
+    """1.18 logs totals but no scores. A recorder that missed the totals saw only the node that was bound."""
+    return version.startswith("1.18.") and bool(expected["feasible"]) and "totals" not in expected
+
+
+def differences(expected: Object, pod: Object, version: str) -> Iterator[tuple[str, object, object]]:
     nodes = {node["name"]: node for node in pod["nodes"]}
-    yield "feasible", expected["feasible"], sorted(name for name, node in nodes.items() if not node.get("failures"))
+    if names_only_the_winner(expected, version):
+        yield "winner", expected["feasible"], [name for name in pod.get("best", []) if name in expected["feasible"]]
+    else:
+        yield "feasible", expected["feasible"], sorted(name for name, node in nodes.items() if not node.get("failures"))
+    for name, total in expected.get("totals", {}).items():
+        yield "total", (name, total), (name, nodes.get(name, {}).get("total"))
     if "rejectedBy" in expected:
         want = {plugin: set(names) for plugin, names in expected["rejectedBy"].items()}
         got: dict[str, set[str]] = {}
@@ -84,7 +94,11 @@ def main() -> None:
         pods = run(args.podfit, path.parent, expected["kubeVersion"])
         for name, verdict in expected["pods"].items():
             wrong = (
-                [(kind, want, got) for kind, want, got in differences(verdict, pods[name]) if want != got]
+                [
+                    (kind, want, got)
+                    for kind, want, got in differences(verdict, pods[name], expected["kubeVersion"])
+                    if want != got
+                ]
                 if name in pods
                 else [("missing", "a verdict", None)]
             )

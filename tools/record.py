@@ -41,6 +41,7 @@ FILTERS = [
 NONE = {"disabled": [{"name": "*"}]}
 LOG_FLAGS = ["-v=2", "--vmodule=schedule_one=10,generic_scheduler=10,eventhandlers=3"]
 OLD_SCORES = re.compile(r"Plugin (\w+) scores on \S+ => \[(.*)\]")
+OLD_TOTAL = re.compile(r"\] Host (\S+) => Score (-?\d+)")
 OLD_FAILURE = re.compile(r"Unable to schedule \S+: no fit: (.*); waiting")
 OLD_BINDING = re.compile(r"is bound successfully on node \"(.+?)\"")
 FIELD = re.compile(r'(\w+)=("(?:[^"\\]|\\.)*"|\S+)')
@@ -103,12 +104,14 @@ class Scheduler:
                 last = self.lines.get(timeout=30)
             except queue.Empty:
                 raise RuntimeError(f"no decision on {full_name(pod)}; the scheduler last said: {last}") from None
-            if about.search(last):
+            # Totals do not name their pod, but only one pod is shown at a time.
+            if about.search(last) or OLD_TOTAL.search(last):
                 yield last
 
     def decide(self, pod: Object) -> Object:
         """Reads the first scheduling attempt of `pod`."""
         scores: dict[str, dict[str, int]] = {}
+        totals: dict[str, int] = {}
         for line in self.lines_about(pod):
             fields = {k: json.loads(v) if v[0] == '"' else v for k, v in FIELD.findall(line)} if '] "' in line else {}
             if "Plugin scored node" in line:
@@ -116,10 +119,13 @@ class Scheduler:
             elif match := OLD_SCORES.search(line):
                 for node, score in re.findall(r"\{(\S+) (-?\d+)\}", match[2]):
                     scores.setdefault(node, {})[match[1]] = int(score)
+            elif match := OLD_TOTAL.search(line):
+                totals[match[1]] = int(match[2])
             elif (match := OLD_BINDING.search(line)) or "Successfully bound" in line:
                 return {
-                    "feasible": sorted(scores) or [match[1] if match else fields["node"]],
+                    "feasible": sorted(scores or totals) or [match[1] if match else fields["node"]],
                     "scores": {node: dict(sorted(scores[node].items())) for node in sorted(scores)},
+                    **({"totals": dict(sorted(totals.items()))} if self.cluster.minor < 19 else {}),
                 }
             elif (match := OLD_FAILURE.search(line)) or "no fit; waiting" in line:
                 return {"feasible": [], "message": match[1] if match else fields["err"]}

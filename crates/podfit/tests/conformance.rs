@@ -27,6 +27,9 @@ struct Decision {
     rejected_by: Option<BTreeMap<String, Names>>,
     #[serde(default)]
     scores: BTreeMap<String, Scores>,
+    /// By node, from a scheduler that logs no scores by plugin.
+    #[serde(default)]
+    totals: BTreeMap<String, i64>,
     message: Option<String>,
     preemption: Option<Preemption>,
 }
@@ -52,6 +55,7 @@ struct NodeAnswer {
     #[serde(default)]
     failures: Vec<Failure>,
     scores: Option<Scores>,
+    total: Option<i64>,
 }
 
 #[derive(Deserialize)]
@@ -115,8 +119,12 @@ fn compare(real: &Decision, answer: &Answer) -> Result<(), String> {
     if let Some(rejected_by) = &real.rejected_by {
         compare_filters(rejected_by, answer)?;
     }
+    let node_named = |name: &String| answer.nodes.iter().find(|node| node.name == *name);
+    for (name, total) in &real.totals {
+        same(&format!("total of {name}"), &Some(*total), &node_named(name).and_then(|node| node.total))?;
+    }
     for (name, scores) in &real.scores {
-        let ours = answer.nodes.iter().find(|node| node.name == *name).and_then(|node| node.scores.clone());
+        let ours = node_named(name).and_then(|node| node.scores.clone());
         same(&format!("scores of {name}"), &earned(scores.clone()), &earned(ours.unwrap_or_default()))?;
     }
     same("message", &real.message, &answer.message)?;
