@@ -131,7 +131,9 @@ impl Diagnosis {
                 diagnosis.count(wording::reasons(cluster, candidate, rule), nodes.len());
                 diagnosis.resolvable -= &unresolvable(cluster, candidate, rule, nodes);
             }
-            left -= &failed;
+            if !cluster.version.has(Behaviour::EveryFilterReports) {
+                left -= &failed;
+            }
         }
         diagnosis
     }

@@ -22,25 +22,34 @@ enum InitContainers {
     WithSidecars,
 }
 
+/// What is needed as each init container starts, and what the sidecars go on needing.
+fn startup<'a>(
+    spec: &'a PodSpec,
+    init: InitContainers,
+    requests: impl Fn(&'a Container) -> Cow<'a, Resources>,
+) -> (Vec<Resources>, Resources) {
+    let (mut starts, mut sidecars) = (Vec::new(), Resources::default());
+    for container in spec.init_containers.iter().filter(|_| init != InitContainers::Ignored) {
+        let mut meanwhile = sidecars.clone();
+        meanwhile.add(&requests(container));
+        if init == InitContainers::WithSidecars && container.is_sidecar() {
+            sidecars.clone_from(&meanwhile);
+        }
+        starts.push(meanwhile);
+    }
+    (starts, sidecars)
+}
+
 /// The most that the containers need at any one time.
 fn peak<'a>(
     spec: &'a PodSpec,
     init: InitContainers,
     requests: impl Fn(&'a Container) -> Cow<'a, Resources>,
 ) -> Resources {
-    let mut running = Resources::default();
-    let mut starting = Resources::default();
-    for container in spec.init_containers.iter().filter(|_| init != InitContainers::Ignored) {
-        let mut meanwhile = running.clone();
-        meanwhile.add(&requests(container));
-        starting.raise_to(&meanwhile);
-        if init == InitContainers::WithSidecars && container.is_sidecar() {
-            running = meanwhile;
-        }
-    }
-    spec.containers.iter().for_each(|container| running.add(&requests(container)));
-    running.raise_to(&starting);
-    running
+    let (starts, mut most) = startup(spec, init, &requests);
+    spec.containers.iter().for_each(|container| most.add(&requests(container)));
+    starts.iter().for_each(|start| most.raise_to(start));
+    most
 }
 
 fn with_defaults<'a>(mut requests: Cow<'a, Resources>, applies: impl Fn(&str) -> bool) -> Cow<'a, Resources> {
@@ -97,15 +106,17 @@ impl Demand {
         let resize = Resize::of(pod, version);
         let pod_level = resize.pod_level(pod_level(&pod.spec, version));
         let real = finish(resize.peak(once_running(version), |requests| requests), &pod_level, &pod.spec.overhead);
-        let init = if version.has(Behaviour::SidecarsScoredAsInitWhenBound) {
-            InitContainers::Sequential
-        } else {
-            once_running(version)
-        };
         let defaulted = |resource: &str| pod_level.is_empty() || !real.contains_key(resource);
-        let scored =
-            finish(resize.peak(init, |requests| with_defaults(requests, defaulted)), &pod_level, &pod.spec.overhead);
-        Self { real, scored }
+        let padded = |init| resize.peak(init, |requests| with_defaults(requests, defaulted));
+        let scored = if version.has(Behaviour::SidecarsScoredAsInitWhenBound) {
+            let mut most = padded(InitContainers::Ignored);
+            let starts = startup(&pod.spec, InitContainers::WithSidecars, written).0;
+            starts.into_iter().for_each(|start| most.raise_to(&with_defaults(Cow::Owned(start), defaulted)));
+            most
+        } else {
+            padded(once_running(version))
+        };
+        Self { scored: finish(scored, &pod_level, &pod.spec.overhead), real }
     }
 }
 

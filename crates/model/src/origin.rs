@@ -12,6 +12,12 @@ pub struct Location {
     pub line: u32,
 }
 
+impl Location {
+    pub fn without_folders(&self) -> Self {
+        Self { file: self.file.rsplit(['/', '\\']).next().unwrap_or_default().into(), line: self.line }
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)

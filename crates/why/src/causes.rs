@@ -13,10 +13,19 @@ const MOST_CAUSES: usize = 8;
 const MOST_STEPS: usize = 5000;
 const RULES_NAMED: usize = 4;
 
-/// A cordon shows as a flag and as a taint, but is one thing to a person.
-pub(crate) fn is_echo(rule: &Rule, nodes: &NodeSet, cordoned: Option<&NodeSet>) -> bool {
-    matches!(rule, Rule::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE)
-        && cordoned.is_some_and(|cordoned| nodes.is_subset(cordoned))
+/// Whether a rule only repeats another: a cordon shows as a flag and as a taint, and replicas that
+/// shun each other say so on both sides. To a person, each is one thing.
+pub(crate) fn is_echo<'a>(
+    rule: &Rule,
+    nodes: &NodeSet,
+    mut all: impl Iterator<Item = (&'a Rule, &'a NodeSet)>,
+) -> bool {
+    let original = match rule {
+        Rule::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE => Rule::Cordoned,
+        Rule::Repelled(term) => Rule::PodAntiAffinity(term.clone()),
+        _ => return false,
+    };
+    all.any(|(other, rejected)| *other == original && nodes.is_subset(rejected))
 }
 
 struct Search<'a> {
@@ -65,10 +74,9 @@ impl<'a> Search<'a> {
 /// Places in `rejections`, the smallest set first. Empty if some node passes.
 pub(crate) fn minimal_covers(rejections: &[Rejection], all: &NodeSet) -> Vec<Vec<usize>> {
     const LARGEST_SEARCHED: usize = 6;
-    let cordoned =
-        rejections.iter().find(|rejection| rejection.rule == Rule::Cordoned).map(|rejection| &rejection.nodes);
+    let pairs = || rejections.iter().map(|rejection| (&rejection.rule, &rejection.nodes));
     let distinct =
-        rejections.iter().enumerate().filter(|(_, rejection)| !is_echo(&rejection.rule, &rejection.nodes, cordoned));
+        rejections.iter().enumerate().filter(|(_, rejection)| !is_echo(&rejection.rule, &rejection.nodes, pairs()));
     let sets = distinct
         .map(|(at, rejection)| (at, &rejection.nodes))
         .sorted_by_cached_key(|(_, nodes)| std::cmp::Reverse(nodes.len()))

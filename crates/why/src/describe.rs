@@ -5,14 +5,25 @@ use std::cell::OnceCell;
 use itertools::Itertools;
 use podfit_engine::{Candidate, ClaimFault, Cluster, NodeId, PodId, Rule, SpreadTally, Term};
 use podfit_model::labels::{HOSTNAME, NODE_NAME_FIELD, PODS};
-use podfit_model::{Arg, LabelSelector, Location, Message, Name, Requirement, msg};
+use podfit_model::{Arg, LabelSelector, Location, Message, Name, Operator, Requirement, msg};
 
 use crate::amounts::spell;
 
 const NAMED: usize = 3;
 
+/// ` (file:line)` for the middle of a sentence, or nothing.
+pub fn at(location: Option<Location>) -> Arg {
+    location.map_or_else(|| "".into(), |location| msg!("why-at", location = location.without_folders()).into())
+}
+
 pub(crate) fn selector_text(selector: Option<&LabelSelector>) -> Arg {
-    selector.map_or_else(|| msg!("why-no-selector").into(), |selector| selector.to_string().into())
+    let spell =
+        |each: Requirement| if each.operator == Operator::Exists { format!("{each}=*") } else { each.to_string() };
+    match selector {
+        None => msg!("why-no-selector").into(),
+        Some(selector) if selector.is_empty() => selector.to_string().into(),
+        Some(selector) => selector.requirements().map(spell).join(",").into(),
+    }
 }
 
 pub(crate) fn term_text(term: &Term) -> Arg {

@@ -58,9 +58,9 @@ pub(crate) fn relevant_nodes(cluster: &Cluster, candidate: &Candidate, rules: &[
 
 /// The nodes of `among` by the places in `rules` of those that reject them, nearest misses first.
 pub(crate) fn by_failures(rules: &[RuleReport], among: &NodeSet) -> Vec<(Vec<usize>, Vec<NodeId>)> {
-    let cordoned = rules.iter().find(|report| report.rule == Rule::Cordoned).map(|report| &report.nodes);
+    let pairs = || rules.iter().map(|report| (&report.rule, &report.nodes));
     let mut failures = vec![Vec::new(); among.iter().last().map_or(0, |node| node.index() + 1)];
-    for (at, report) in rules.iter().enumerate().filter(|(_, report)| !is_echo(&report.rule, &report.nodes, cordoned)) {
+    for (at, report) in rules.iter().enumerate().filter(|(_, report)| !is_echo(&report.rule, &report.nodes, pairs())) {
         (&report.nodes & among).iter().for_each(|node| failures[node.index()].push(at));
     }
     let groups = among.iter().map(|node| (std::mem::take(&mut failures[node.index()]), node)).into_group_map();
@@ -82,10 +82,12 @@ pub(crate) fn groups(world: &World, candidate: &Candidate, rules: &[RuleReport],
             let rule = &rules[*at].rule;
             let meaning =
                 if let Rule::Taint(taint) = rule { world.settings.providers.taint_meaning(taint) } else { None };
-            let failure = describer.failure(rule, &nodes);
-            let text = meaning.map_or(failure.clone(), |known| {
-                msg!("why-fails-known-taint", meaning = known.meaning, failure = failure)
-            });
+            let text = match (rule, meaning) {
+                (Rule::Taint(taint), Some(known)) => {
+                    msg!("why-fails-known-taint", meaning = known.meaning, taint = taint.to_string())
+                }
+                _ => describer.failure(rule, &nodes),
+            };
             (text, locate(&world.cluster, candidate, rule, nodes[0]))
         };
         NodeGroup { name: name_nodes(world, &nodes), size: nodes.len(), reasons: failed.iter().map(reason).collect() }

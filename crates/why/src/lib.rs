@@ -14,7 +14,7 @@ mod targets;
 mod untried;
 
 pub use causes::brief_cause;
-pub use describe::{locate, title};
+pub use describe::{at, locate, title};
 pub use placed::contest::plugin_meaning;
 pub use report::*;
 pub use targets::why;

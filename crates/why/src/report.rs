@@ -95,6 +95,8 @@ pub struct Explanation {
     /// One existing node for each kind of which one more would take the pod.
     pub more_nodes_help: Vec<Name>,
     pub contest: Option<Contest>,
+    /// What decided among the nodes that fit, and what would flip it.
+    pub ranking: Vec<Message>,
     /// The arithmetic, near misses and all else that the user should know, weightiest first.
     pub notes: Vec<Message>,
     /// Whether waiting helps, and whether more nodes do.
@@ -132,7 +134,7 @@ pub struct NodeGroup {
 /// The winner against the nodes that the user may have expected.
 #[derive(Clone, Debug)]
 pub struct Contest {
-    /// Each node's heading and total. The winner is first.
+    /// Each node's heading, and its sum of the points below. The winner is first.
     pub nodes: Vec<(Message, i64)>,
     /// The plugins on which they differ, with the points of each node.
     pub points: Vec<(Plugin, Vec<i64>)>,

@@ -1,15 +1,11 @@
 //! A pod that no scheduler tries.
 
 use podfit_engine::{Candidate, Filtering, Hold};
-use podfit_model::{Arg, Location, Message, Pod, msg};
+use podfit_model::{Message, Pod, msg};
 use podfit_world::World;
 
+use crate::describe::at;
 use crate::{Explanation, Verdict, causes, near, recorded};
-
-/// ` (file:line)`, or nothing.
-pub(crate) fn at(location: Option<Location>) -> Arg {
-    location.map_or_else(|| "".into(), |location| msg!("why-at", location = location).into())
-}
 
 fn unknown_scheduler(world: &World, pod: &Pod, seems_to_run: &mut bool) -> Vec<Message> {
     let name = pod.spec.scheduler();

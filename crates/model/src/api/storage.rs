@@ -22,7 +22,6 @@ api_structs! {
         azure_disk: Option<Box<Disk>>,
         cinder: Option<Box<Disk>>,
         portworx_volume: Option<Box<Disk>>,
-        vsphere_volume: Option<Box<Disk>>,
         iscsi: Option<Box<Disk>>,
         rbd: Option<Box<Disk>>,
         image: Option<Box<ImageSource>>,
@@ -47,7 +46,6 @@ api_structs! {
         volume_id: Name,
         pd_name: Name,
         disk_name: Name,
-        volume_path: Name,
         iqn: Name,
         monitors: Vec<Name>,
         pool: Name,
@@ -96,7 +94,6 @@ api_structs! {
         azure_disk: Option<Box<Disk>>,
         cinder: Option<Box<Disk>>,
         portworx_volume: Option<Box<Disk>>,
-        vsphere_volume: Option<Box<Disk>>,
     }
 
     pub struct ClaimReference {

@@ -56,6 +56,8 @@ behaviours! {
     // The set and order of plugins.
     SpreadFiltersBeforeAffinity: (19.., _),
     ResourcesFilterAfterPorts: (20.., _),
+    /// An upstream bug: a node's filters do not stop at the first failure, and all give reasons.
+    EveryFilterReports: (24, ..=9) | (25, ..=5) | (26, 0),
     NodeNameFiltersFirst: (37.., _),
     DefaultSpreadConstraints: (20.., _),
     PreferAvoidPods: (..=21, _),
@@ -66,10 +68,11 @@ behaviours! {
     VolumeBindingScores: (37.., _),
 
     // Requests and resources.
-    InitContainersCountWhenBound: (19.., _),
+    InitContainersCountWhenBound: (18, 8..) | (19.., _),
     ZeroExtendedRequestsPass: (26.., _),
     ZeroRequestsPass: (28.., _),
     OverheadScoredInMilli: (27.., _),
+    /// For scoring, a running pod's sidecars count only while it starts, not beside its app containers.
     SidecarsScoredAsInitWhenBound: (29..=31, _),
     ResizeComparesTotals: (37.., _),
     OversizedIsUnresolvable: (34.., _),
@@ -87,7 +90,6 @@ behaviours! {
     NarrowedOutNamesPlugins: (32.., _),
     NodeAffinityScoreSkips: (30.., _),
     ImageCeilingPerContainer: (19.., _),
-    ImageCountsShared: (29.., _),
     ImagesOfInitContainers: (30.., _),
     ImageVolumesScore: (36.., _),
     ImageVolumesRaiseCeiling: (37.., _),
@@ -109,6 +111,8 @@ behaviours! {
 
     // Volumes.
     InTreeVolumeLimits: (..=30, _),
+    /// The main in-tree disks count as their CSI driver's even if the CSINode does not say so.
+    MigrationComplete: (27.., _),
     LimitsFromNodeAllocatable: (..=31, _),
     AttachmentsCount: (30, 14..) | (31, 9..) | (32.., _),
     VolumeZonePreFilter: (27.., _),

@@ -5,8 +5,8 @@ use podfit_model::{Arg, Message, Operator, Requirement, Taint, msg, pointer};
 
 use super::Scene;
 use crate::RuleReport;
+use crate::describe::at;
 use crate::near::{self, Slip};
-use crate::untried::at;
 
 pub(super) fn toleration_slip(scene: &Scene<'_>, taint: &Taint) -> Option<Message> {
     let pod = &scene.candidate.pod;

@@ -41,7 +41,9 @@ impl Scene<'_> {
             Rule::NodeSelector { .. } | Rule::NodeRequirement { .. } | Rule::NodeTerms | Rule::SpreadLabel { .. } => {
                 labels::notes(self, report)
             }
-            Rule::HostPort(_) | Rule::PodAffinity(_) | Rule::Repelled(_) => neighbours::notes(self, report),
+            Rule::HostPort(_) | Rule::PodAffinity(_) | Rule::PodAntiAffinity(_) | Rule::Repelled(_) => {
+                neighbours::notes(self, report)
+            }
             Rule::Resource(name) => resources::notes(self, name, report),
             Rule::SpreadSkew { spread } => spread::notes(self, *spread),
             rule if rule.claim().is_some() => volumes::notes(self, rule),

@@ -1,8 +1,9 @@
 //! Other pods: those that hold a port, those that repel, and those that an affinity looks for.
 
 use itertools::Itertools;
-use podfit_engine::{Cluster, Role, Rule, Term};
-use podfit_model::{Arg, Message, Name, Operator, msg};
+use podfit_engine::{Cluster, PodId, Role, Rule, Term};
+use podfit_model::labels::POD_TEMPLATE_HASH;
+use podfit_model::{Arg, Message, Name, Operator, Pod, msg};
 
 use super::Scene;
 use crate::describe::{pod_names, term_text};
@@ -38,7 +39,7 @@ fn missing_company(scene: &Scene<'_>, term: &Term) -> Option<Message> {
             |meant| msg!("why-near-key", key = key, meant = meant),
         ));
     }
-    let by_name = |pods: Vec<podfit_engine::PodId>| {
+    let by_name = |pods: Vec<PodId>| {
         pods.into_iter().sorted_by_cached_key(|pod| cluster.resident(*pod).pod.metadata.key()).collect_vec()
     };
     let selected = by_name(cluster.pods_selected_by(term).collect());
@@ -78,6 +79,17 @@ fn missing_company(scene: &Scene<'_>, term: &Term) -> Option<Message> {
         .or_else(|| Some(msg!("why-no-company", selector = term_text(term))))
 }
 
+/// A new revision's pod that only its own old revision keeps out.
+fn blocked_rollout(scene: &Scene<'_>, mut holders: impl Iterator<Item = PodId>) -> Option<Message> {
+    let (world, pod) = (scene.world, &scene.candidate.pod);
+    let revision = pod.labels().get(POD_TEMPLATE_HASH)?;
+    let is_predecessor = |other: &Pod| {
+        let is_older = other.labels().get(POD_TEMPLATE_HASH).is_some_and(|theirs| theirs != revision);
+        is_older && other.namespace() == pod.namespace() && world.owner_of(other) == world.owner_of(pod)
+    };
+    holders.any(|other| is_predecessor(&world.cluster.resident(other).pod)).then(|| msg!("why-blocked-rollout"))
+}
+
 pub(super) fn notes(scene: &Scene<'_>, report: &RuleReport) -> Vec<Message> {
     let (cluster, candidate) = (scene.cluster(), scene.candidate);
     let holders = || report.nodes.iter().flat_map(|node| cluster.culprits(candidate, &report.rule, node));
@@ -97,6 +109,7 @@ pub(super) fn notes(scene: &Scene<'_>, report: &RuleReport) -> Vec<Message> {
             implied.into_iter().chain(owned).collect()
         }
         Rule::PodAffinity(term) => missing_company(scene, term).into_iter().collect(),
+        Rule::PodAntiAffinity(_) => blocked_rollout(scene, holders()).into_iter().collect(),
         // Replicas that shun each other say so on both sides; once is enough.
         Rule::Repelled(term) if Term::all_of(&candidate.pod).any(|own| own == *term) => Vec::new(),
         Rule::Repelled(term) => {

@@ -9,8 +9,8 @@ use podfit_model::{Arg, Container, Message, Name, Quantity, msg, pointer_token};
 
 use super::Scene;
 use crate::amounts::spell;
+use crate::describe::at;
 use crate::describe::needed;
-use crate::untried::at;
 use crate::{RuleReport, near};
 
 /// The annotation in which the API server says that a LimitRange filled something in.

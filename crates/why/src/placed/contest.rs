@@ -43,13 +43,12 @@ fn table(cluster: &Cluster, scores: &Scores, entrants: &[(NodeId, Message)]) -> 
         .iter()
         .enumerate()
         .map(|(row, (plugin, _))| (*plugin, columns.iter().map(|column| column[row].1).collect_vec()));
-    let heading = |(node, role): &(NodeId, Message)| {
-        (msg!("why-entrant", node = cluster.node(*node).name(), role = role.clone()), scores.total(*node))
+    let points = rows.filter(|(_, points)| !points.iter().all_equal()).collect_vec();
+    let heading = |(column, (node, role)): (usize, &(NodeId, Message))| {
+        let sum = points.iter().map(|(_, row)| row[column]).sum();
+        (msg!("why-entrant", node = cluster.node(*node).name(), role = role.clone()), sum)
     };
-    Contest {
-        nodes: entrants.iter().map(heading).collect(),
-        points: rows.filter(|(_, points)| !points.iter().all_equal()).collect(),
-    }
+    Contest { nodes: entrants.iter().enumerate().map(heading).collect(), points }
 }
 
 fn decided(cluster: &Cluster, candidate: &Candidate, scores: &Scores, winner: NodeId, loser: NodeId) -> Vec<Message> {
@@ -96,13 +95,9 @@ pub(super) fn explain(world: &mut World, candidate: &Candidate, node: NodeId, ex
         .unique_by(|(node, _)| *node)
         .collect_vec();
 
-    let notes = &mut explanation.notes;
+    let notes = &mut explanation.ranking;
     if scores.best.len() > 1 {
-        notes.push(msg!(
-            "why-tie",
-            nodes = name_nodes(world, &scores.best.iter().collect_vec()),
-            total = scores.total(winner)
-        ));
+        notes.push(msg!("why-tie", nodes = name_nodes(world, &scores.best.iter().collect_vec())));
     }
     if let Some((rival, _)) = entrants.get(1) {
         explanation.contest = Some(table(cluster, &scores, &entrants));
@@ -122,7 +117,7 @@ pub(super) fn explain(world: &mut World, candidate: &Candidate, node: NodeId, ex
         (Some(preferred), _) => {
             notes.extend(flip::for_preference(world, candidate, &explanation.feasible, &scores, winner, preferred))
         }
-        (None, Some(runner_up)) if scores.best.len() == 1 && winner == node => {
+        (None, Some(runner_up)) if scores.best.len() == 1 && winner == node && !explanation.surprising => {
             notes.extend(flip::for_runner_up(world, candidate, &scores, winner, runner_up))
         }
         _ => {}

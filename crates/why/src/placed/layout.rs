@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use podfit_engine::{Candidate, NodeId, Role, Spread, Term};
 use podfit_model::labels::{HOSTNAME, POD_TEMPLATE_HASH, ZONE};
-use podfit_model::{Arg, Kind, Message, Name, Node, Workload, msg};
+use podfit_model::{Arg, InclusionPolicy, Kind, Message, Name, Node, Workload, msg};
 use podfit_world::World;
 
 const VALUES_SHOWN: usize = 6;
@@ -47,6 +47,8 @@ fn guarantees(world: &World, candidate: &Candidate, workload: &Workload, target:
     for constraint in &hard {
         let claim = format!("skew({}) <= {}", constraint.topology_key, constraint.max_skew);
         notes.push(msg!("why-layout-spread", key = &constraint.topology_key, skew = constraint.max_skew));
+        let counts_cordoned = constraint.node_taints_policy != Some(InclusionPolicy::Honor);
+        notes.extend(counts_cordoned.then(|| msg!("why-layout-cordoned")));
         let mixes_revisions = workload.kind == Kind::Deployment
             && !constraint.match_label_keys.iter().any(|key| key == POD_TEMPLATE_HASH);
         notes.extend(mixes_revisions.then(|| msg!("why-layout-rollout", target = target, claim = claim)));

@@ -23,9 +23,9 @@ pub(crate) fn explain_choice(world: &mut World, candidate: &Candidate, node: Nod
             &explanation.rules,
             &groups::relevant_nodes(&world.cluster, candidate, &explanation.rules),
         );
-        explanation.notes.push(msg!("why-only-node", node = world.cluster.node(node).name()));
+        explanation.ranking.push(msg!("why-only-node", node = world.cluster.node(node).name()));
     } else if explanation.scores.of(node).next().is_none() {
-        explanation.notes.push(msg!("why-nominated", node = world.cluster.node(node).name()));
+        explanation.ranking.push(msg!("why-nominated", node = world.cluster.node(node).name()));
     } else {
         contest::explain(world, candidate, node, explanation);
     }

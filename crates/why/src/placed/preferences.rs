@@ -3,9 +3,9 @@
 use podfit_engine::{Candidate, Cluster, NodeId, NodeSet, Term};
 use podfit_model::{Message, Operator, msg, pointer};
 
+use crate::describe::at;
 use crate::describe::term_text;
 use crate::pending::neighbours::near_pod_label;
-use crate::untried::at;
 
 /// The nodes that the pod's own node preferences rate highest, among those that it may ever use.
 pub(super) fn favourites(cluster: &Cluster, candidate: &Candidate) -> NodeSet {

@@ -17,7 +17,7 @@ struct InTree {
     old_limit: Option<(&'static str, i64)>,
 }
 
-const IN_TREE: [InTree; 6] = [
+const IN_TREE: [InTree; 5] = [
     InTree {
         plugin: "kubernetes.io/aws-ebs",
         driver: "ebs.csi.aws.com",
@@ -35,8 +35,9 @@ const IN_TREE: [InTree; 6] = [
     },
     InTree { plugin: "kubernetes.io/cinder", driver: "cinder.csi.openstack.org", old_limit: None },
     InTree { plugin: "kubernetes.io/portworx-volume", driver: "pxd.portworx.com", old_limit: None },
-    InTree { plugin: "kubernetes.io/vsphere-volume", driver: "csi.vsphere.vmware.com", old_limit: None },
 ];
+/// The one of those that always needs the CSINode's word for its migration.
+const LAST_TO_MIGRATE: &str = IN_TREE[4].plugin;
 /// Instance types on which the first of those defaults is lower.
 const NITRO: ([&str; 5], i64) = (["c5", "m5", "r5", "t3", "z1d"], 25);
 
@@ -48,7 +49,6 @@ macro_rules! disks {
             &$source.azure_disk,
             &$source.cinder,
             &$source.portworx_volume,
-            &$source.vsphere_volume,
         ]
     };
 }
@@ -56,12 +56,10 @@ macro_rules! disks {
 /// A driver or in-tree plugin, and the volume's identity under it.
 type Handle = (Name, Name);
 
-fn in_tree_handle(disks: [&Option<Box<Disk>>; 6]) -> Option<Handle> {
+fn in_tree_handle(disks: [&Option<Box<Disk>>; 5]) -> Option<Handle> {
     IN_TREE.iter().zip(disks).find_map(|(kind, disk)| {
         let disk = disk.as_ref()?;
-        let id = [&disk.volume_id, &disk.pd_name, &disk.disk_name, &disk.volume_path]
-            .into_iter()
-            .find(|id| !id.is_empty())?;
+        let id = [&disk.volume_id, &disk.pd_name, &disk.disk_name].into_iter().find(|id| !id.is_empty())?;
         Some((kind.plugin.into(), id.rsplit('/').next().unwrap_or(id).into()))
     })
 }
@@ -107,7 +105,9 @@ impl<'a> Host<'a> {
     /// On a node that has migrated, an in-tree volume is its CSI driver's.
     fn localise(&self, (driver, id): Handle) -> Handle {
         let migrated = self.csi.and_then(|csi| csi.metadata.annotations.value(MIGRATED_PLUGINS)).unwrap_or_default();
-        let kind = IN_TREE.iter().find(|kind| kind.plugin == driver && migrated.split(',').contains(&kind.plugin));
+        let is_complete = self.csi.is_some() && self.cluster.version.has(Behaviour::MigrationComplete);
+        let has_migrated = |plugin| (is_complete && plugin != LAST_TO_MIGRATE) || migrated.split(',').contains(&plugin);
+        let kind = IN_TREE.iter().find(|kind| kind.plugin == driver && has_migrated(kind.plugin));
         (kind.map_or(driver, |kind| kind.driver.into()), id)
     }
 

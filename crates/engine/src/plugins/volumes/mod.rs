@@ -34,7 +34,6 @@ pub(crate) fn may_attach(volume: &Volume) -> bool {
         &volume.azure_disk,
         &volume.cinder,
         &volume.portworx_volume,
-        &volume.vsphere_volume,
         &volume.iscsi,
         &volume.rbd,
     ];

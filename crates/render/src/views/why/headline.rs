@@ -53,11 +53,9 @@ pub(super) fn of(subject: &Subject) -> (Tone, Message) {
 /// The verdict with its cause, for a subject that gets no section.
 pub(super) fn brief(subject: &Subject) -> Message {
     let (_, verdict) = of(subject);
-    let worst = spokesman(subject)
-        .map(|pod| &pod.explanation)
-        .filter(|explanation| explanation.verdict == Verdict::Unschedulable);
-    match worst.and_then(|explanation| explanation.causes.first()) {
-        Some(cause) => msg!("why-head-because", verdict = verdict, cause = cause.summary.clone()),
-        None => verdict,
-    }
+    let gist = spokesman(subject).and_then(|pod| match pod.explanation.verdict {
+        Verdict::Unschedulable => pod.explanation.causes.first().map(|cause| &cause.summary),
+        _ => pod.explanation.notes.first(),
+    });
+    gist.map_or(verdict.clone(), |gist| msg!("why-head-because", verdict = verdict, cause = gist.clone()))
 }

@@ -206,7 +206,14 @@ fn pod<'a>(report: &'a Report, subject: &'a Subject, PodAnswer { pod, explanatio
             .collect(),
         causes: explanation.causes.iter().map(cause).collect(),
         more_nodes_help: explanation.more_nodes_help.iter().map(|name| name.as_str()).collect(),
-        notes: explanation.notes.iter().chain(&explanation.outlook).map(english).collect(),
+        notes: explanation
+            .notes
+            .iter()
+            .chain(&explanation.ranking)
+            .chain(&explanation.outlook)
+            .chain(&subject.layout)
+            .map(english)
+            .collect(),
         message: explanation.message.as_deref(),
         preemption: node
             .filter(|_| explanation.verdict == Verdict::Preempts)

@@ -1,9 +1,11 @@
 //! One subject in full: the verdict, the nodes, the cause, and what to expect.
 
 use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_model::{Arg, Message, msg};
+use podfit_model::{Arg, Location, Message, msg};
 use podfit_why::{Contest, Explanation, NodeGroup, PodAnswer, Report, Subject, Verdict, plugin_meaning};
 
 use super::headline;
@@ -12,24 +14,36 @@ use crate::{Block, Cell, Document, Table};
 /// The table of groups stops growing at about this many rows.
 const MOST_ROWS: usize = 8;
 
-fn group_rows(group: &NodeGroup) -> impl Iterator<Item = Vec<Cell>> {
+/// The answer's first line lists what was read, so the table need not repeat the folders.
+fn shortened(place: &Location, files: &[Arc<str>]) -> Location {
+    let short = place.without_folders();
+    let is_clear = files.contains(&place.file) && files.iter().filter(|file| file.ends_with(&*short.file)).count() == 1;
+    let within = files
+        .iter()
+        .exactly_one()
+        .ok()
+        .and_then(|folder| Path::new(&*place.file).strip_prefix(&**folder).ok()?.to_str());
+    if is_clear { short } else { Location { file: within.unwrap_or(&place.file).into(), line: place.line } }
+}
+
+fn group_rows<'a>(group: &'a NodeGroup, files: &'a [Arc<str>]) -> impl Iterator<Item = Vec<Cell>> {
     group.reasons.iter().enumerate().map(|(at, (reason, place))| {
         vec![
             Cell::Text(if at == 0 { group.name.clone() } else { "".into() }),
             Cell::of(reason.clone()),
-            Cell::Place(place.clone()),
+            Cell::Place(place.as_ref().map(|place| shortened(place, files))),
         ]
     })
 }
 
-fn groups_table(groups: &[NodeGroup]) -> Table {
+fn groups_table(groups: &[NodeGroup], files: &[Arc<str>]) -> Table {
     let mut rows = Vec::new();
     let mut rest = groups;
     while let [group, others @ ..] = rest
         && !group.reasons.is_empty()
         && (rows.is_empty() || others.is_empty() || rows.len() + group.reasons.len() <= MOST_ROWS)
     {
-        rows.extend(group_rows(group));
+        rows.extend(group_rows(group, files));
         rest = others;
     }
     if !rest.is_empty() {
@@ -73,7 +87,8 @@ fn every_node(report: &Report, explanation: &Explanation) -> Table {
     });
     let rows = ranked.flat_map(|node| match (failures.get(&node.id), explanation.scores.total(node.id)) {
         (Some(reasons), _) => {
-            group_rows(&NodeGroup { name: (&node.name).into(), size: 1, reasons: reasons.clone() }).collect()
+            group_rows(&NodeGroup { name: (&node.name).into(), size: 1, reasons: reasons.clone() }, &report.files)
+                .collect()
         }
         (None, _) if top == 0 => vec![vec![Cell::of(&node.name), Cell::of(msg!("why-node-passes"))]],
         (None, total) => vec![vec![
@@ -93,8 +108,8 @@ fn paragraph(sentences: &[Message]) -> Option<Block> {
         .map(Block::Paragraph)
 }
 
-fn explanation_blocks(explanation: &Explanation) -> Vec<Block> {
-    let mut blocks = vec![Block::Gap, Block::Table(groups_table(&explanation.groups)), Block::Gap];
+fn explanation_blocks(explanation: &Explanation, files: &[Arc<str>]) -> Vec<Block> {
+    let mut blocks = vec![Block::Gap, Block::Table(groups_table(&explanation.groups, files)), Block::Gap];
     blocks.extend(explanation.contest.iter().flat_map(|contest| [Block::Table(contest_table(contest)), Block::Gap]));
     if explanation.verdict != Verdict::Waiting {
         blocks.extend(
@@ -108,7 +123,7 @@ fn explanation_blocks(explanation: &Explanation) -> Vec<Block> {
             .find(|cause| cause.rules.iter().all(|rule| !explanation.causes[0].rules.contains(rule)));
         blocks.extend(apart.map(|cause| Block::Paragraph(msg!("why-other-cause", cause = cause.summary.clone()))));
     }
-    blocks.extend(explanation.notes.iter().cloned().map(Block::Bullet));
+    blocks.extend(explanation.notes.iter().chain(&explanation.ranking).cloned().map(Block::Bullet));
     blocks.extend(paragraph(&explanation.outlook));
     if let Some(message) = explanation.message.as_ref().filter(|_| explanation.verdict.is_finding()) {
         blocks.extend([Block::Gap, Block::Aside(msg!("why-says", message = message))]);
@@ -120,16 +135,19 @@ pub(super) fn write(document: &mut Document, report: &Report, subject: &Subject,
     let (tone, verdict) = headline::of(subject);
     document.push(Block::Verdict(tone, verdict));
     if let Some((reason, place)) = &subject.refusal {
-        let at = place.as_ref().map_or(Arg::from(""), |location| msg!("why-at", location = location).into());
+        let at = podfit_why::at(place.clone());
         document.push(Block::Paragraph(msg!("why-refusal", reason = reason.clone(), at = at)));
     }
     let Some(PodAnswer { pod, explanation }) = headline::spokesman(subject) else { return };
     if !explanation.verdict.is_finding() && subject.is_whole && subject.pods.len() > 1 {
         document.blocks.extend(subject.layout.iter().cloned().map(Block::Bullet));
+        if !explanation.surprising && !verbose {
+            return document.blocks.extend(explanation.notes.iter().cloned().map(Block::Bullet));
+        }
         let node = explanation.node.clone().unwrap_or_default();
         document.blocks.extend([Block::Gap, Block::Heading(msg!("why-example", pod = pod.name(), node = node))]);
     }
-    document.blocks.extend(explanation_blocks(explanation));
+    document.blocks.extend(explanation_blocks(explanation, &report.files));
     if verbose {
         document.blocks.extend([
             Block::Gap,

@@ -1,0 +1,10 @@
+//! `podfit why`, as its users run it.
+#![allow(clippy::unwrap_used)]
+
+mod causes;
+mod examples;
+mod situations;
+
+use podfit_testkit::Podfit;
+
+const PODFIT: Podfit = Podfit(env!("CARGO_BIN_EXE_podfit"));
