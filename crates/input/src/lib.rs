@@ -48,6 +48,11 @@ pub fn read_documents(path: impl AsRef<Path>) -> Result<Vec<(Location, serde_jso
     if source.read_into(&mut bytes, limits::MOST_OBJECT_BYTES)? {
         return Err(limits::object_too_large(source.place(1)));
     }
-    let documents = yaml::to_json(&source::into_text(bytes), &source.place(1))?;
+    parse_documents(&source.file, &source::into_text(bytes))
+}
+
+/// Like [`read_documents`], for text in memory. A List stays one document.
+pub fn parse_documents(name: &str, text: &str) -> Result<Vec<(Location, serde_json::Value)>, Problem> {
+    let documents = yaml::to_json(text, &Location { file: name.into(), line: 1 })?;
     documents.into_iter().map(|document| Ok((document.start.clone(), document.parse()?))).collect()
 }

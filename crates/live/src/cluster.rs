@@ -7,8 +7,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use podfit_input::Decoder;
 use podfit_model::{Arg, Intake, Kind, Message, Name, Problem, msg};
 
-use crate::list::is_about_devices;
-use crate::{Access, ListError, Listing, Scope, Server};
+use crate::list::{ListError, Listing, Scope, is_about_devices};
+use crate::{Access, Server};
 
 pub struct Wanted<'a> {
     pub decoder: &'a Decoder,
@@ -104,7 +104,7 @@ async fn each_allowed(
 fn gather(found: Vec<Found>, mut intake: Intake) -> Intake {
     let mut gaps: Vec<(Sight, Vec<Kind>)> = Vec::new();
     for Found { kind, listings, sight } in found {
-        for Listing { objects, skipped, .. } in listings {
+        for Listing { objects, skipped } in listings {
             objects.into_iter().for_each(|object| drop(intake.objects.insert(object)));
             if let Some(first) = skipped.first() {
                 intake.hidden.push(kind);

@@ -7,4 +7,3 @@ mod request;
 
 pub use cluster::{Wanted, read};
 pub use connect::{Access, Server};
-pub use list::{ListError, Listing, Scope};

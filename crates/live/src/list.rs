@@ -21,10 +21,6 @@ pub struct Listing {
     pub objects: Vec<Object>,
     /// One for each object that could not be read.
     pub skipped: Vec<Problem>,
-    /// Where a watch takes over.
-    pub resource_version: String,
-    /// The collection's URL, in the version that the server has.
-    pub path: String,
 }
 
 #[derive(Debug)]
@@ -47,12 +43,11 @@ struct Page<'a> {
 struct PageMetadata {
     #[serde(rename = "continue")]
     next: String,
-    resource_version: String,
     remaining_item_count: u64,
 }
 
 impl Server {
-    pub async fn list(&self, kind: Kind, scope: &Scope, decoder: &Decoder) -> Result<Listing, ListError> {
+    pub(crate) async fn list(&self, kind: Kind, scope: &Scope, decoder: &Decoder) -> Result<Listing, ListError> {
         for version in api_versions(kind) {
             let path = collection_path(kind, &version, scope);
             let refusal = match self.consistent_list(kind, path, scope, decoder).await {
@@ -97,7 +92,7 @@ impl Server {
         mut params: ListParams,
         decoder: &Decoder,
     ) -> Result<Listing, Refusal> {
-        let mut listing = Listing { path: path.to_owned(), ..Listing::default() };
+        let mut listing = Listing::default();
         let mut decoding = Vec::new();
         loop {
             let request = kube::core::Request::new(path).list(&params).map_err(Refusal::of_error)?;
@@ -111,7 +106,6 @@ impl Server {
             let decoder = decoder.clone();
             let decode = move || items.iter().map(|item| decoder.stored(kind, item.get())).collect::<Vec<_>>();
             decoding.push(tokio::task::spawn_blocking(decode));
-            listing.resource_version = metadata.resource_version;
             if metadata.next.is_empty() {
                 break;
             }

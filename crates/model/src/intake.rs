@@ -27,6 +27,8 @@ pub struct Intake {
     pub partial: bool,
     /// FailedScheduling messages that are all there is to go on: the input lacks the nodes, or the pod.
     pub failures: Vec<RecordedFailure>,
+    /// The one pod that a paste is about, by name, if that pod has a node: the target when none is given.
+    pub asked_about: Option<Name>,
     pub assumptions: Vec<Message>,
 }
 
@@ -70,6 +72,8 @@ pub enum ClauseMeaning {
     NodeName,
     Taint,
     NodeAffinity,
+    /// The node affinity that the scheduler's profile adds.
+    EnforcedAffinity,
     Ports,
     TooManyPods,
     Insufficient,

@@ -69,6 +69,9 @@ impl Head {
                 Identity::Mistaken("/apiVersion", message)
             }
             Some(_) => Identity::Foreign,
+            None if !self.kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') => {
+                Identity::Mistaken("/kind", msg!("input-kind-malformed", found = &self.kind))
+            }
             None => match self.misspelt_kind().filter(|kind| is_own_group(*kind)) {
                 Some(kind) => {
                     Identity::Mistaken("/kind", msg!("input-kind-misspelt", found = &self.kind, wanted = kind))

@@ -35,6 +35,7 @@ fn reason(complaint: &str, value: &Value) -> Message {
         "a sequence" => msg!("input-want-list", found = found),
         "a map" | "an object" | "a selector" => msg!("input-want-map", found = found),
         "a boolean" => msg!("input-want-boolean", found = found),
+        "i32" | "i64" if value.is_string() => msg!("input-want-no-quotes", found = found),
         "i32" | "i64" => msg!("input-want-integer", found = found),
         "a whole number or a percentage" => msg!("input-want-count-or-percent", found = found),
         _ if expected.starts_with("a quantity") => msg!("input-want-quantity", found = found),

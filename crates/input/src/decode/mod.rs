@@ -39,11 +39,6 @@ impl Decoder {
         Ok(self.slim(read?, json))
     }
 
-    /// Gives back the memory of specs that no pod holds any more.
-    pub fn forget_unused(&self) {
-        self.specs().retain(|spec| Arc::strong_count(spec) > 1);
-    }
-
     /// An object from a file, checked as the API server would check it. In the bulk of a large
     /// dump, only what a user may ask about or change keeps its text.
     pub(crate) fn written(&self, kind: Kind, text: Text, is_bulk: bool) -> Result<Object, Problem> {

@@ -97,7 +97,8 @@ fn filled(lines: &[Line<'_>]) -> usize {
 /// The key of a line such as `affinity:` or `- key: spot`. Sentences start with a capital.
 fn key(line: Line<'_>) -> Option<&str> {
     let content = line.content();
-    let (key, value) = content.strip_prefix("- ").unwrap_or(content).trim_start().split_once(':')?;
+    let (key, value) =
+        content.strip_prefix("- ").map_or(content, |item| item.trim_start_matches([' ', '{'])).split_once(':')?;
     let key = key.trim_end().trim_matches(['"', '\'']);
     let is_word = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-/".contains(&byte));
     let is_key = is_word && key.starts_with(|first: char| first.is_ascii_lowercase());

@@ -97,7 +97,7 @@ impl<'a> Splitter<'a> {
                 Extent::Open => break (self.window.bytes().len(), 0),
             }
         };
-        let bytes = self.window.bytes()[..length].to_vec();
+        let bytes = without_indentation(&self.window.bytes()[..length], lines);
         self.window.skip_counted(length, lines);
         Ok(Piece { role, bytes, start })
     }
@@ -110,6 +110,29 @@ impl<'a> Splitter<'a> {
         };
         Problem::at(self.window.place(), msg!("input-json", cause = cause))
     }
+}
+
+/// More than half of kubectl's JSON is indentation, which the parser would step through byte by
+/// byte. A line break is never part of a string, so what follows one is safe to drop.
+fn without_indentation(json: &[u8], lines: u32) -> Vec<u8> {
+    const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+    if lines == 0 {
+        return json.to_vec();
+    }
+    let (mut kept, mut start) = (Vec::with_capacity(json.len() / 2), 0);
+    for end in memchr::memchr_iter(b'\n', json) {
+        kept.extend_from_slice(&json[start..=end]);
+        start = end + 1;
+        while let Some(word) = json[start..].first_chunk() {
+            let spaces = (u64::from_le_bytes(*word) ^ SPACES).trailing_zeros() as usize / 8;
+            start += spaces;
+            if spaces < 8 {
+                break;
+            }
+        }
+    }
+    kept.extend_from_slice(&json[start..]);
+    kept
 }
 
 /// Just past the bracket that opens an object's own `items`.

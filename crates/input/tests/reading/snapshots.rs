@@ -1,1 +1,67 @@
+//! What a snapshot keeps, and what it must not.
 
+use podfit_input::Snapshot;
+use podfit_model::{Intake, Kind, KubeVersion};
+
+use crate::{assumptions, fixture, names, read, refusal};
+
+fn snapshot(intake: &Intake) -> String {
+    let (mut out, assumptions) = (Vec::new(), vec!["Assumed.".to_owned()]);
+    let reads_annotation = |key: &str| key == "example.com/read";
+    Snapshot { intake, assumptions, reads_annotation, config_maps: &[("default", "wanted")] }.write(&mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+/// The fixture is never regenerated: snapshots that users have kept must go on opening.
+#[test]
+fn format_1_always_opens() {
+    let intake = read(&fixture("snapshots/format-1.json"));
+    assert_eq!((intake.objects.nodes.len(), intake.objects.pods.len(), intake.objects.deployments.len()), (5, 3, 1));
+    assert_eq!((intake.server_version, intake.partial), (KubeVersion::parse("1.33.4"), true));
+}
+
+#[test]
+fn a_newer_format_is_refused() {
+    let said = refusal(&fixture("snapshots/format-1.json").replace("\"snapshot\":1", "\"snapshot\":2"));
+    assert!(said.starts_with("in:1: this snapshot has format 2"), "{said}");
+}
+
+#[test]
+fn objects_and_gaps_come_back() {
+    for story in ["one-per-node", "pool-scaled", "preference-lost", "spot-and-on-demand"] {
+        let intake =
+            Intake { hidden: vec![Kind::Pod], ..podfit_input::read_files([podfit_testkit::example(story)]).unwrap() };
+        let again = read(&snapshot(&intake));
+        assert_eq!(snapshot(&again), snapshot(&intake));
+        assert_eq!((names(&again), again.replaced.len()), (names(&intake), intake.replaced.len()));
+        assert!(
+            again.objects.nodes.iter().eq(intake.objects.nodes.iter())
+                && again.objects.pods.iter().eq(intake.objects.pods.iter())
+        );
+        assert_eq!((assumptions(&again), again.hidden), ("Assumed.".into(), intake.hidden));
+    }
+}
+
+#[test]
+fn nothing_secret_stays() {
+    let metadata = "metadata: {name: a, labels: {a: b}, annotations: {note: SECRET, example.com/read: kept}, managedFields: [{manager: SECRET}]}";
+    let claim = format!("{{{metadata}, spec: {{}}}}");
+    let spec = format!(
+        "spec: {{containers: [{{name: c, env: [{{name: A, value: SECRET}}], args: [SECRET]}}], volumes: [{{name: v, ephemeral: {{volumeClaimTemplate: {claim}}}}}, {{name: s, secret: {{secretName: SECRET}}}}]}}"
+    );
+    let template = format!("template: {{{metadata}, {spec}}}");
+    let objects = [
+        format!("kind: Pod\n{metadata}\n{spec}"),
+        format!(
+            "kind: StatefulSet\n{metadata}\nspec: {{selector: {{matchLabels: {{a: b}}}}, {template}, volumeClaimTemplates: [{claim}]}}"
+        ),
+        format!("kind: CronJob\n{metadata}\nspec: {{jobTemplate: {{{metadata}, spec: {{{template}}}}}}}"),
+        format!("kind: PersistentVolume\n{metadata}\nspec: {{csi: {{driver: d, volumeAttributes: {{key: SECRET}}}}}}"),
+        format!("kind: StorageClass\n{metadata}\nparameters: {{key: SECRET}}"),
+        format!("kind: ConfigMap\n{metadata}\ndata: {{key: SECRET}}"),
+        format!("kind: Secret\n{metadata}\ndata: {{key: SECRET}}"),
+        "kind: ConfigMap\nmetadata: {name: wanted}\ndata: {key: setting}".to_owned(),
+    ];
+    let written = snapshot(&read(&objects.join("\n---\n")));
+    assert!(!written.contains("SECRET") && written.contains("kept") && written.contains("setting"), "{written}");
+}

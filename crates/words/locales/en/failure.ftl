@@ -24,6 +24,7 @@ failure-taint-named = the pod does not tolerate the taint { $taint }.
 failure-taint-control-plane = reserved for the control plane by the taint { $taint }. That is usual; look to the other nodes.
 failure-taint-condition = the taint { $taint } shows that the node is unwell or still starting. Repair it or wait; do not tolerate this.
 failure-node-affinity = lacking a label that the nodeSelector or the required node affinity asks for. Preferences cannot bring them back, and more such nodes will not help.
+failure-enforced-affinity = excluded by the addedAffinity in the scheduler's configuration, not by anything in the pod.
 failure-ports = another pod holds a host port that this one needs. With hostPort or hostNetwork, a node takes one replica.
 failure-too-many-pods = already at the maximum number of pods. Another node helps.
 failure-insufficient = too little { $resource } left on any one node. Requests count, not actual use: lower the request, or add a node with room for it.

@@ -20,6 +20,7 @@ failure-taint-named = Pod 不容忍污点 { $taint }。
 failure-taint-control-plane = 被污点 { $taint } 保留给控制平面。这是正常的，请关注其他节点。
 failure-taint-condition = 污点 { $taint } 表示节点异常或仍在启动。请修复或等待，不要容忍该污点。
 failure-node-affinity = 缺少 nodeSelector 或硬性节点亲和性要求的标签。软性偏好对这些节点不起作用，再增加同类节点也无济于事。
+failure-enforced-affinity = 被调度器配置中的 addedAffinity 排除，与 Pod 本身的设置无关。
 failure-ports = 所需的主机端口已被其他 Pod 占用。使用 hostPort 或 hostNetwork 时，每个节点只能运行一个副本。
 failure-too-many-pods = Pod 数量已达上限。增加节点可以解决。
 failure-insufficient = 单个节点剩余的 { $resource } 不足。这里看的是请求量而不是实际用量：请降低请求，或添加放得下的节点。

@@ -18,7 +18,7 @@ static FILLER: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The first phrase that a clause holds gives its meaning.
-const PHRASES: [(&str, ClauseMeaning); 50] = [
+const PHRASES: [(&str, ClauseMeaning); 51] = [
     ("no nodes available", NoNodes),
     ("No preemption victims", NoVictims),
     ("Preemption is not helpful", PreemptionUseless),
@@ -39,6 +39,7 @@ const PHRASES: [(&str, ClauseMeaning); 50] = [
     ("volume node affinity conflict", VolumeElsewhere),
     ("PersistentVolume's node affinity", VolumeElsewhere),
     ("Pod's node affinity", NodeAffinity),
+    ("scheduler-enforced node affinity", EnforcedAffinity),
     ("match node selector", NodeAffinity),
     ("[NodeAffinity]", NodeAffinity),
     ("pod affinity terms conflict", NodeAffinity),

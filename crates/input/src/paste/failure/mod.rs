@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 use podfit_model::{
-    ClauseMeaning, Condition, Intake, Location, Object, Origin, Pod, PodSpec, RecordedFailure, pointer,
+    ClauseMeaning, Condition, Intake, Location, Object, Origin, Pod, PodSpec, RecordedFailure, msg, pointer,
 };
 use regex::Regex;
 
@@ -100,6 +100,8 @@ pub fn attach(pasted: Vec<RecordedFailure>, intake: &mut Intake) {
         }
     }
     if has_nodes && (!pending.is_empty() || intake.objects.workloads().next().is_some()) {
+        let unused = loose.into_values().next_back().and_then(|last| Some((last.place?, last.text)));
+        intake.assumptions.extend(unused.map(|(place, text)| msg!("input-message-unused", place = place, text = text)));
         return;
     }
     let of_pods = intake.objects.pods.iter().filter_map(|pod| {

@@ -1,0 +1,110 @@
+//! Walks through a paste, gives each part to its reader, and keeps account of the rest.
+
+use std::sync::LazyLock;
+
+use podfit_model::{Arg, KubeVersion, Location, Problem, msg};
+use regex::Regex;
+
+use super::block::{self, Blocks};
+use super::line::Line;
+use super::{Pasted, Taken, describe, failure, pattern, table};
+use crate::decode::Decoder;
+use crate::documents::Haul;
+use crate::file::is_named_as_data;
+use crate::json::count_lines;
+use crate::limits::{MOST_OBJECTS, MOST_PASTE_LINES, paste_too_large, too_many_objects};
+
+static SERVER_VERSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^Server Version: .*?(v1\.[0-9]+\.[0-9]+)"));
+static PROMPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\[[^\]]*\]|PS [^>]*|[^ ]*) ?[$#%>❯](?: |$)|kubectl "));
+
+/// None if nothing in the text is of use.
+pub fn read(text: &str, start: &Location, decoder: &Decoder, pasted: &mut Pasted) -> Result<Option<Haul>, Problem> {
+    // Web pages indent with no-break spaces.
+    let text = text.replace('\u{a0}', " ").replace("\r\n", "\n").replace('\r', "\n");
+    if count_lines(text.as_bytes()) as usize > MOST_PASTE_LINES {
+        return Err(paste_too_large(start.clone()));
+    }
+    let numbered = text.lines().zip(start.line..);
+    let lines: Vec<Line> =
+        numbered.map(|(text, number)| Line { text: text.trim_end(), number, file: &start.file }).collect();
+    let (size_before, blocks) = (pasted.size(), Blocks::new(decoder, &lines));
+    let mut scanner =
+        Scanner { lines: &lines, at: 0, pasted, blocks, is_of_use: false, prose: Vec::new(), stray: None };
+    while scanner.at < lines.len() {
+        scanner.step()?;
+    }
+    let Scanner { blocks: Blocks { mut haul, .. }, is_of_use, prose, stray, .. } = scanner;
+    if let Some(place) = stray.filter(|_| is_of_use && pasted.size() == size_before) {
+        return Err(Problem::at(place, msg!("input-stray-text")));
+    }
+    if !prose.is_empty() {
+        let span =
+            |&(first, last): &(u32, u32)| if first == last { first.to_string() } else { format!("{first}-{last}") };
+        let lines = Arg::some_of(prose.iter().map(span), 6);
+        haul.assumptions.push(msg!("input-prose-skipped", file = &*start.file, lines = lines));
+    }
+    Ok(is_of_use.then_some(haul))
+}
+
+struct Scanner<'a> {
+    lines: &'a [Line<'a>],
+    at: usize,
+    pasted: &'a mut Pasted,
+    blocks: Blocks<'a>,
+    is_of_use: bool,
+    /// The first and last line of each run of skipped text.
+    prose: Vec<(u32, u32)>,
+    /// The first skipped line that is likelier a broken document than prose, unless the file is a
+    /// paste of more than whole objects.
+    stray: Option<Location>,
+}
+
+impl Scanner<'_> {
+    fn step(&mut self) -> Result<(), Problem> {
+        let (before, rest) = self.lines.split_at(self.at);
+        let taken = match table::read(rest, before, self.pasted)? {
+            Some(taken) => taken,
+            None if describe::starts(rest[0]) => describe::read(rest, self.pasted)?,
+            None if block::starts(rest[0]) => self.blocks.read(rest, self.pasted)?,
+            None => Taken::Unused(1),
+        };
+        match taken {
+            Taken::Used(count) => (self.at, self.is_of_use) = (self.at + count, true),
+            Taken::Unused(count) => self.skim(self.at + count),
+        }
+        if self.pasted.size() > MOST_OBJECTS { Err(too_many_objects(rest[0].place())) } else { Ok(()) }
+    }
+
+    /// Looks for facts of one line. A folded message may lead past `end`.
+    fn skim(&mut self, end: usize) {
+        while self.at < end {
+            let line = self.lines[self.at];
+            if let Some((failure, length)) = failure::read(&self.lines[self.at..]) {
+                self.pasted.failures.push(failure);
+                (self.at, self.is_of_use) = (self.at + length, true);
+                continue;
+            }
+            if let Some(found) = SERVER_VERSION.captures(line.content()) {
+                (self.pasted.server_version, self.is_of_use) = (KubeVersion::parse(&found[1]), true);
+            } else if !line.is_filler() && !PROMPT.is_match(line.content()) {
+                self.skip(line);
+            }
+            self.at += 1;
+        }
+    }
+
+    fn skip(&mut self, line: Line<'_>) {
+        match self.prose.last_mut() {
+            Some((_, last)) if *last + 2 >= line.number => *last = line.number,
+            _ => self.prose.push((line.number, line.number)),
+        }
+        let follows_separator =
+            self.lines[..self.at].iter().rfind(|line| !line.is_blank()).is_some_and(|line| line.text == "---");
+        if self.stray.is_none()
+            && (self.is_of_use || block::starts(line))
+            && (follows_separator || is_named_as_data(line.file))
+        {
+            self.stray = Some(line.place());
+        }
+    }
+}
