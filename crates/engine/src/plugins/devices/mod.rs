@@ -1,93 +1,135 @@
-//! DynamicResources. Devices are not allocated yet: a pod with a claim carries an assumption.
+//! DynamicResources: finds devices for a pod's ResourceClaims.
+
+mod allocator;
+mod assumptions;
+mod cel;
+mod claims;
+mod holdings;
+mod inventory;
+mod rule;
+mod search;
 
 use std::sync::Arc;
 
-use podfit_model::{Message, Pod, ResourceClaim, msg};
+use itertools::Itertools;
+use podfit_model::{Behaviour, ClaimConsumer, Message, Object, Pod, ResourceClaim, ResourceSlice};
 
+use self::allocator::Allocator;
+pub use self::assumptions::assumptions;
+pub(crate) use self::holdings::{Holdings, Tenure, take};
+pub use self::rule::DeviceRule;
+use self::rule::{Fault, NOT_ON_NODE};
+use crate::diagnosis::Diagnosis;
 use crate::filter::Sieve;
 use crate::score::Points;
-use crate::{Candidate, Cluster, NodeId, NodeSet};
+use crate::tiers::Tiers;
+use crate::{Candidate, Cluster, NodeId, NodeSet, Rule};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum DeviceRule {}
-
-impl DeviceRule {
-    /// kube-scheduler's clause, or its error if the rule [aborts](Self::aborts).
-    pub(crate) fn reason(&self) -> String {
-        match *self {}
-    }
-
-    /// It rejects all nodes at once, in PreFilter.
-    pub(crate) fn is_refusal(&self) -> bool {
-        match *self {}
-    }
-
-    pub(crate) fn aborts(&self) -> bool {
-        match *self {}
-    }
-
-    pub(crate) fn pointer(&self) -> Option<String> {
-        match *self {}
-    }
-
-    /// What it demands, as a noun phrase.
-    pub fn title(&self) -> Message {
-        match *self {}
-    }
-
-    /// Why it fails on this node, and who holds the devices.
-    pub fn detail(&self, _: &Cluster, _: &Candidate, _: NodeId) -> Message {
-        match *self {}
-    }
-}
-
-/// What podfit does not model of this pod's claims.
-pub fn assumptions(_: &Cluster, pod: &Pod) -> Vec<Message> {
-    pod.spec.resource_claims.iter().map(|claim| msg!("devices-not-modelled", claim = &claim.name)).collect()
-}
+/// The API's limit on `firstAvailable`, from which the score counts down.
+const MOST_ALTERNATIVES: usize = 8;
 
 /// Why the scheduler does not try the pod yet.
-pub(crate) fn hold(_: &Cluster, _: &Pod) -> Option<Message> {
-    None
+pub(crate) fn hold(cluster: &Cluster, pod: &Pod) -> Option<Message> {
+    claims::resolve(cluster, pod).find_map(Result::err).filter(|_| !pod.has_node())
 }
 
-pub(super) fn filter(_: &mut Sieve<'_>) {}
-
-pub(super) fn score(_: &Cluster, _: &Candidate, _: &NodeSet) -> Option<Points> {
-    None
+pub(super) fn filter(sieve: &mut Sieve<'_>) {
+    if sieve.pod().spec.resource_claims.is_empty() {
+        return;
+    }
+    let claims = claims::of(sieve.cluster, sieve.pod());
+    let allocator = match Allocator::new(sieve.cluster, &claims) {
+        Ok(allocator) => allocator,
+        Err(rule) => return sieve.reject_all(Rule::Device(rule)),
+    };
+    // kube-scheduler comes upon an error only on a node that the earlier filters have passed.
+    let reached = sieve.survivors();
+    let mut failures: Vec<(DeviceRule, NodeSet)> = Vec::new();
+    for node in sieve.scope.iter() {
+        let Err(mut rule) = allocator.choose(node) else { continue };
+        if let Fault::Error { is_reached, .. } = &mut rule.fault {
+            *is_reached = reached.contains(node);
+        }
+        match failures.iter_mut().find(|(known, _)| *known == rule) {
+            Some((_, nodes)) => nodes.insert(node),
+            None => failures.push((rule, NodeSet::only(node))),
+        }
+    }
+    for (rule, nodes) in failures {
+        sieve.reject(nodes, || Rule::Device(rule));
+    }
+    for claim in &claims {
+        if let Some(reach) = claim.reach(sieve.cluster) {
+            sieve.require(&reach, || Rule::Device(claim.rule(Fault::Elsewhere)));
+        }
+    }
 }
 
-/// The pod's claims as they are once it is bound to the node.
-pub(crate) fn reserve(_: &Cluster, _: &Candidate, _: NodeId) -> Vec<Arc<ResourceClaim>> {
-    Vec::new()
+/// Prefers the nodes that can give the earlier entries of `firstAvailable`.
+pub(super) fn score(cluster: &Cluster, candidate: &Candidate, feasible: &NodeSet) -> Option<Points> {
+    candidate.pod.spec.resource_claims.first()?;
+    let claims = claims::of(cluster, &candidate.pod);
+    let allocator = Allocator::new(cluster, &claims).ok()?;
+    let mut points = Tiers::empty();
+    for node in feasible.iter() {
+        let ranks = allocator.ranks(&allocator.choose(node).unwrap_or_default());
+        let sum: usize = ranks.into_iter().map(|rank| MOST_ALTERNATIVES.saturating_sub(rank)).sum();
+        points.tier_mut(sum as i64).insert(node);
+    }
+    Some(Points::Tiers(points.normalised()))
+}
+
+/// The pod's stored claims as they are once it is bound to the node.
+pub(crate) fn reserve(cluster: &Cluster, candidate: &Candidate, node: NodeId) -> Vec<Arc<ResourceClaim>> {
+    let pod = &candidate.pod;
+    let reserved = |claim: claims::Claim| {
+        let mut object = Arc::unwrap_or_clone(claim.object);
+        if !object.status.reserved_for.iter().any(|consumer| claims::is_pod(consumer, pod)) {
+            let (name, uid) = (pod.name().clone(), pod.metadata.uid.clone());
+            object.status.reserved_for.push(ClaimConsumer { resource: claims::PODS.into(), name, uid });
+        }
+        Arc::new(object)
+    };
+    allocator::allocate(cluster, pod, node).into_iter().filter(|claim| claim.is_stored).map(reserved).collect()
 }
 
 /// Whether a DeviceClass provides this extended resource on nodes that do not advertise it.
-pub(super) fn backs_extended_resource(_: &Cluster, _: &str) -> bool {
-    false
+pub(super) fn backs_extended_resource(cluster: &Cluster, resource: &str) -> bool {
+    let implied = || resource.strip_prefix("deviceclass.resource.kubernetes.io/");
+    cluster.version.has(Behaviour::DevicesAsExtendedResources)
+        && cluster
+            .objects()
+            .device_classes
+            .iter()
+            .any(|class| class.spec.extended_resource_name == resource || implied() == Some(&class.metadata.name))
 }
 
 /// The plugin's own clause in a FailedScheduling message.
-pub(crate) fn deallocation_clause(_: &Cluster, _: &Candidate, _: &crate::diagnosis::Diagnosis) -> &'static str {
-    "no new claims to deallocate"
+pub(crate) fn deallocation_clause(cluster: &Cluster, candidate: &Candidate, diagnosis: &Diagnosis) -> &'static str {
+    let claims = claims::of(cluster, &candidate.pod);
+    let can_start_again = |claim: &claims::Claim| {
+        claim.object.status.reserved_for.iter().all(|consumer| claims::is_pod(consumer, &candidate.pod))
+            && !cluster.devices.is_in_use(&claim.object)
+            && claim.reach(cluster).is_some_and(|reach| !cluster.all_nodes().is_subset(&reach))
+    };
+    if claims.is_empty() || diagnosis.refusal.is_some() {
+        "no new claims to deallocate"
+    } else if diagnosis.reasons.contains_key(NOT_ON_NODE) && claims.iter().any(can_start_again) {
+        "deallocation of ResourceClaim completed"
+    } else {
+        "still not schedulable"
+    }
 }
 
-/// The claims that one resident uses.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Tenure;
-
-/// Who holds which device.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Holdings;
-
-impl Holdings {
-    pub fn release(&mut self, _: &crate::Resident) {}
-
-    pub fn note_change(&mut self, _: podfit_model::Kind) {}
-
-    pub fn note_removal(&mut self, _: podfit_model::Kind, _namespace: &str, _name: &str) {}
-}
-
-pub(crate) fn take(_: &mut Cluster, resident: &mut crate::Resident) {
-    resident.devices = Tenure;
+/// The ResourceSlices that a new node would publish if it were like an existing one.
+pub fn slices_for_copy(cluster: &Cluster, original: &str, copy: &str) -> Vec<Object> {
+    let own = cluster.objects().resource_slices.iter().filter(|slice| slice.spec.node_name == original);
+    let copied = |slice: &Arc<ResourceSlice>| {
+        let mut slice = ResourceSlice::clone(slice);
+        slice.metadata.name = format!("{}-{copy}", slice.metadata.name).into();
+        slice.spec.pool.name = format!("{}-{copy}", slice.spec.pool.name).into();
+        slice.spec.node_name = copy.into();
+        Object::ResourceSlice(Arc::new(slice))
+    };
+    own.map(copied).collect_vec()
 }

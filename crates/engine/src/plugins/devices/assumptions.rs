@@ -1,0 +1,63 @@
+//! What podfit does not model of a pod's devices.
+
+use std::collections::BTreeSet;
+
+use podfit_model::{Behaviour, Message, Pod, msg};
+
+use super::allocator::{Allocator, Way};
+use super::{backs_extended_resource, claims};
+use crate::Cluster;
+
+pub fn assumptions(cluster: &Cluster, pod: &Pod) -> Vec<Message> {
+    let requested = pod.spec.all_containers().flat_map(|container| container.resources.requests.keys());
+    let backed: BTreeSet<_> = requested.filter(|resource| backs_extended_resource(cluster, resource)).collect();
+    let mut assumptions: Vec<_> = backed.into_iter().map(|name| msg!("devices-assume-extended", resource = name)).collect();
+    if pod.spec.resource_claims.is_empty() {
+        return assumptions;
+    }
+    if !cluster.version.has(Behaviour::DynamicResources) {
+        assumptions.push(msg!("devices-assume-old", version = cluster.version));
+        return assumptions;
+    }
+    let missing = claims::resolve(cluster, pod).filter_map(Result::err).filter(|_| pod.has_node());
+    assumptions.extend(missing.map(|what| msg!("devices-assume-met", missing = what)));
+    if let Ok(allocator) = Allocator::new(cluster, &claims::of(cluster, pod)) {
+        assumptions.extend(unmodelled(&allocator));
+    }
+    assumptions
+}
+
+fn unmodelled(allocator: &Allocator<'_>) -> Vec<Message> {
+    let (mut fields, mut selectors) = (BTreeSet::new(), BTreeSet::new());
+    for request in &allocator.requests {
+        let constraints = &request.claim.object.spec.devices.constraints;
+        fields.extend(constraints.iter().any(|each| !each.distinct_attribute.is_empty()).then_some("distinctAttribute"));
+        for way in &request.ways {
+            fields.extend(unmodelled_fields(allocator, way));
+            let items = allocator.inventory.shelves().flat_map(|shelf| &shelf.items);
+            selectors.extend(items.filter_map(|item| way.unknown_selector(item)));
+        }
+    }
+    let fields = (!fields.is_empty()).then(|| msg!("devices-assume-fields", fields = Vec::from_iter(fields)));
+    let selectors = selectors.into_iter().map(|source| {
+        msg!("devices-assume-selector", selector = source.split_whitespace().collect::<Vec<_>>().join(" "))
+    });
+    let none_published = !allocator.requests.is_empty() && allocator.inventory.shelves().next().is_none();
+    fields.into_iter().chain(selectors).chain(none_published.then(|| msg!("devices-assume-no-slices"))).collect()
+}
+
+fn unmodelled_fields(allocator: &Allocator<'_>, way: &Way<'_>) -> BTreeSet<&'static str> {
+    let items = allocator.inventory.shelves().flat_map(|shelf| &shelf.items);
+    let of_devices = items.filter(|item| way.selects(item) == Ok(true)).flat_map(|item| {
+        let device = item.device();
+        [
+            ("allowMultipleAllocations", device.allow_multiple_allocations),
+            ("bindingConditions", !device.binding_conditions.is_empty()),
+            ("consumesCounters", !device.consumes_counters.is_empty()),
+            ("perDeviceNodeSelection", item.slice.spec.per_device_node_selection),
+            ("taints", !device.taints.is_empty()),
+        ]
+    });
+    let all = of_devices.chain([("capacity.requests", way.wish.capacity.is_some())]);
+    all.filter_map(|(field, is_used)| is_used.then_some(field)).collect()
+}
