@@ -99,10 +99,13 @@ impl<'a> Allocator<'a> {
         };
         let class_name = &wish.device_class_name;
         let class = self.cluster.objects().device_classes.named(class_name);
-        let class = class.ok_or_else(|| claim.rule(Fault::NoClass { request: name.clone(), class: class_name.clone() }))?;
+        let class =
+            class.ok_or_else(|| claim.rule(Fault::NoClass { request: name.clone(), class: class_name.clone() }))?;
         let compile = |selectors: &'a [DeviceSelector], owner: String| {
             let numbered = selectors.iter().enumerate();
-            numbered.map(move |(at, each)| (self.inventory.selector(&each.cel.expression), format!("{owner}: selector #{at}")))
+            numbered.map(move |(at, each)| {
+                (self.inventory.selector(&each.cel.expression), format!("{owner}: selector #{at}"))
+            })
         };
         let selectors = compile(&class.spec.selectors, format!("class {class_name}"))
             .chain(compile(&wish.selectors, format!("claim {}", claim.object.metadata.full_name())))
@@ -112,7 +115,8 @@ impl<'a> Allocator<'a> {
                 && (requests.is_empty() || requests.contains(&request.name) || requests.contains(&name))
         };
         let numbered = (self.constraints..).zip(&claim.object.spec.devices.constraints);
-        let constraints = numbered.filter(|(_, each)| applies(each)).map(|(at, each)| (at, &each.match_attribute)).collect();
+        let constraints =
+            numbered.filter(|(_, each)| applies(each)).map(|(at, each)| (at, &each.match_attribute)).collect();
         Ok(Way { name, wish, selectors, constraints })
     }
 
@@ -138,7 +142,8 @@ impl<'a> Allocator<'a> {
     fn allocation(&self, claim: &Claim, choices: &[Choice<'_>], node: NodeId) -> Allocation {
         let mut allocation = Allocation::default();
         let own = self.requests.iter().zip(choices).filter(|(request, _)| request.claim.entry == claim.entry);
-        let chosen = own.flat_map(|(request, choice)| choice.items.iter().map(|item| (&request.ways[choice.way], *item)));
+        let chosen =
+            own.flat_map(|(request, choice)| choice.items.iter().map(|item| (&request.ways[choice.way], *item)));
         let chosen = chosen.collect_vec();
         allocation.devices.results.extend(chosen.iter().map(|(way, Item { id, .. })| AllocatedDevice {
             request: way.name.clone(),
@@ -152,7 +157,8 @@ impl<'a> Allocator<'a> {
             Some(NodeSelector::only(self.cluster.node(node).name().clone()))
         } else {
             // A slice's selector has exactly one term, so joining the terms selects the nodes that reach all.
-            let terms = slices.flat_map(|slice| slice.node_selector.as_ref()?.node_selector_terms.first()).unique().cloned();
+            let terms =
+                slices.flat_map(|slice| slice.node_selector.as_ref()?.node_selector_terms.first()).unique().cloned();
             let joined = terms.reduce(|mut all, term| {
                 all.match_expressions.extend(term.match_expressions);
                 all.match_fields.extend(term.match_fields);

@@ -11,7 +11,8 @@ use crate::Cluster;
 pub fn assumptions(cluster: &Cluster, pod: &Pod) -> Vec<Message> {
     let requested = pod.spec.all_containers().flat_map(|container| container.resources.requests.keys());
     let backed: BTreeSet<_> = requested.filter(|resource| backs_extended_resource(cluster, resource)).collect();
-    let mut assumptions: Vec<_> = backed.into_iter().map(|name| msg!("devices-assume-extended", resource = name)).collect();
+    let mut assumptions: Vec<_> =
+        backed.into_iter().map(|name| msg!("devices-assume-extended", resource = name)).collect();
     if pod.spec.resource_claims.is_empty() {
         return assumptions;
     }
@@ -31,7 +32,8 @@ fn unmodelled(allocator: &Allocator<'_>) -> Vec<Message> {
     let (mut fields, mut selectors) = (BTreeSet::new(), BTreeSet::new());
     for request in &allocator.requests {
         let constraints = &request.claim.object.spec.devices.constraints;
-        fields.extend(constraints.iter().any(|each| !each.distinct_attribute.is_empty()).then_some("distinctAttribute"));
+        fields
+            .extend(constraints.iter().any(|each| !each.distinct_attribute.is_empty()).then_some("distinctAttribute"));
         for way in &request.ways {
             fields.extend(unmodelled_fields(allocator, way));
             let items = allocator.inventory.shelves().flat_map(|shelf| &shelf.items);

@@ -51,7 +51,12 @@ pub fn resolve<'a>(cluster: &'a Cluster, pod: &'a Pod) -> impl Iterator<Item = R
     entries.filter_map(|(entry, written)| resolve_entry(cluster, pod, entry, written).transpose())
 }
 
-fn resolve_entry(cluster: &Cluster, pod: &Pod, entry: usize, written: &PodResourceClaim) -> Result<Option<Claim>, Message> {
+fn resolve_entry(
+    cluster: &Cluster,
+    pod: &Pod,
+    entry: usize,
+    written: &PodResourceClaim,
+) -> Result<Option<Claim>, Message> {
     let made = pod.status.resource_claim_statuses.iter().find(|status| status.name == written.name);
     let name = made.map_or(&written.resource_claim_name, |status| &status.resource_claim_name);
     if made.is_some() && name.is_empty() {

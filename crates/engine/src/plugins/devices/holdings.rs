@@ -34,13 +34,11 @@ pub(crate) struct Holdings {
 /// Administrative access holds nothing.
 fn held_devices(claim: &ResourceClaim) -> impl Iterator<Item = DeviceId> {
     let results = claim.status.allocation.iter().flat_map(|allocation| &allocation.devices.results);
-    results
-        .filter(|result| !result.admin_access)
-        .map(|AllocatedDevice { driver, pool, device, .. }| DeviceId {
-            driver: driver.clone(),
-            pool: pool.clone(),
-            device: device.clone(),
-        })
+    results.filter(|result| !result.admin_access).map(|AllocatedDevice { driver, pool, device, .. }| DeviceId {
+        driver: driver.clone(),
+        pool: pool.clone(),
+        device: device.clone(),
+    })
 }
 
 /// Gives a pod that is being put on a node the devices that it had there, or else new ones.

@@ -101,7 +101,8 @@ impl Inventory {
             in_slice,
             number: self.items + in_slice,
         };
-        let shelf = Shelf { slice: slice.clone(), is_incomplete, items: spec.devices.iter().enumerate().map(item).collect() };
+        let shelf =
+            Shelf { slice: slice.clone(), is_incomplete, items: spec.devices.iter().enumerate().map(item).collect() };
         self.items += shelf.items.len();
         match spec.node_name.is_empty() {
             true => self.shared.push(shelf),
@@ -112,7 +113,8 @@ impl Inventory {
     pub fn within_reach_of<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = &'a Shelf> {
         let reaches = |shelf: &&Shelf| {
             let spec = &shelf.slice.spec;
-            spec.all_nodes || spec.node_selector.as_ref().is_some_and(|selector| selector.matches(node.name(), node.labels()))
+            spec.all_nodes
+                || spec.node_selector.as_ref().is_some_and(|selector| selector.matches(node.name(), node.labels()))
         };
         self.local.get(node.name()).into_iter().flatten().chain(self.shared.iter().filter(reaches))
     }
@@ -127,6 +129,11 @@ impl Inventory {
             let verdicts = (0..self.items).map(|_| OnceLock::new()).collect();
             Arc::new(Selector { source: source.clone(), expression: Expression::compile(source), verdicts })
         };
-        self.selectors.lock().unwrap_or_else(PoisonError::into_inner).entry(source.clone()).or_insert_with(compile).clone()
+        self.selectors
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(source.clone())
+            .or_insert_with(compile)
+            .clone()
     }
 }

@@ -50,6 +50,9 @@ pub(super) fn filter(sieve: &mut Sieve<'_>) {
         if let Fault::Error { is_reached, .. } = &mut rule.fault {
             *is_reached = reached.contains(node);
         }
+        if rule.aborts() {
+            return sieve.reject_all(Rule::Device(rule));
+        }
         match failures.iter_mut().find(|(known, _)| *known == rule) {
             Some((_, nodes)) => nodes.insert(node),
             None => failures.push((rule, NodeSet::only(node))),

@@ -22,16 +22,24 @@ pub struct DeviceRule {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Fault {
-    NoClass { request: Name, class: Name },
+    NoClass {
+        request: Name,
+        class: Name,
+    },
     TooManyConsumers,
     /// The claim has its devices already, out of the node's reach.
     Elsewhere,
     /// This request fails even on its own.
-    Unmet { request: Name },
+    Unmet {
+        request: Name,
+    },
     /// Each request could be met, but not all at once.
     Together,
     GaveUp,
-    Error { text: String, is_reached: bool },
+    Error {
+        text: String,
+        is_reached: bool,
+    },
 }
 
 impl DeviceRule {
@@ -76,25 +84,31 @@ impl DeviceRule {
     pub fn detail(&self, cluster: &Cluster, candidate: &Candidate, node: NodeId) -> Message {
         let claims = claims::of(cluster, &candidate.pod);
         let allocator = Allocator::new(cluster, &claims).ok();
-        let requests = allocator.iter().flat_map(|allocator| allocator.requests.iter().map(move |request| (allocator, request)));
+        let requests =
+            allocator.iter().flat_map(|allocator| allocator.requests.iter().map(move |request| (allocator, request)));
         match &self.fault {
             Fault::NoClass { class, .. } => msg!("devices-no-class", class = class),
             Fault::TooManyConsumers => msg!("devices-too-many-consumers", claim = &self.claim),
             Fault::Elsewhere => {
-                let reach = claims.iter().find(|claim| claim.entry == self.entry).and_then(|claim| claim.reach(cluster));
+                let reach =
+                    claims.iter().find(|claim| claim.entry == self.entry).and_then(|claim| claim.reach(cluster));
                 match cluster.node_names(&reach.unwrap_or_default()) {
                     names if names.is_empty() => msg!("devices-nowhere", claim = &self.claim),
                     names => msg!("devices-elsewhere", claim = &self.claim, nodes = Arg::some_of(names, NAMES_SHOWN)),
                 }
             }
             Fault::Unmet { request: name } => {
-                let failing = requests.filter(|(_, request)| request.claim.entry == self.entry && request.written.name == *name);
-                let ways = failing.flat_map(|(allocator, request)| request.ways.iter().map(|way| shortfall(allocator, way, node)));
-                ways.reduce(|first, next| msg!("devices-nor", first = first, next = next)).unwrap_or_else(|| self.title())
+                let failing =
+                    requests.filter(|(_, request)| request.claim.entry == self.entry && request.written.name == *name);
+                let ways = failing
+                    .flat_map(|(allocator, request)| request.ways.iter().map(|way| shortfall(allocator, way, node)));
+                ways.reduce(|first, next| msg!("devices-nor", first = first, next = next))
+                    .unwrap_or_else(|| self.title())
             }
             Fault::Together => {
                 let names = requests.clone().map(|(_, request)| &request.written.name).collect_vec();
-                let held = requests.flat_map(|(allocator, request)| request.ways.iter().flat_map(|way| stock(allocator, way, node).1));
+                let held = requests
+                    .flat_map(|(allocator, request)| request.ways.iter().flat_map(|way| stock(allocator, way, node).1));
                 with_holders(cluster, msg!("devices-together", requests = names), &held.collect_vec())
             }
             Fault::GaveUp => msg!("devices-gave-up", steps = MOST_STEPS),

@@ -45,7 +45,12 @@ fn title(request: &Request<'_>, way: &Way<'_>) -> String {
     format!("claim {}, request {}", request.claim.object.metadata.full_name(), way.name)
 }
 
-fn offer<'a>(allocator: &Allocator<'a>, request: &Request<'_>, way: &Way<'_>, node: NodeId) -> Result<Offer<'a>, DeviceRule> {
+fn offer<'a>(
+    allocator: &Allocator<'a>,
+    request: &Request<'_>,
+    way: &Way<'_>,
+    node: NodeId,
+) -> Result<Offer<'a>, DeviceRule> {
     let Some(needed) = way.count() else { return offer_all(allocator, request, way, node) };
     let judged = |item| match way.selects(item) {
         Ok(selects) => selects.then_some((item, None)),
@@ -56,12 +61,18 @@ fn offer<'a>(allocator: &Allocator<'a>, request: &Request<'_>, way: &Way<'_>, no
 }
 
 /// `All` needs every device that matches, held ones too, and at least one.
-fn offer_all<'a>(allocator: &Allocator<'a>, request: &Request<'_>, way: &Way<'_>, node: NodeId) -> Result<Offer<'a>, DeviceRule> {
+fn offer_all<'a>(
+    allocator: &Allocator<'a>,
+    request: &Request<'_>,
+    way: &Way<'_>,
+    node: NodeId,
+) -> Result<Offer<'a>, DeviceRule> {
     let mut matching = Vec::new();
     for shelf in allocator.inventory.within_reach_of(allocator.cluster.node(node)) {
         if shelf.is_incomplete {
             let (title, driver, pool) = (title(request, way), &shelf.slice.spec.driver, &shelf.slice.spec.pool.name);
-            let text = format!("{title}: asks for all devices, but resource pool {driver}/{pool} is currently being updated");
+            let text =
+                format!("{title}: asks for all devices, but resource pool {driver}/{pool} is currently being updated");
             return Err(error(request, text));
         }
         for item in &shelf.items {
@@ -83,7 +94,8 @@ fn check_sizes(requests: &[Request<'_>], offers: &[Vec<Offer<'_>>]) -> Result<()
         let size = sizes.into_iter().fold(0, usize::saturating_add);
         if let Some(request) = requests.first().filter(|_| size > MOST_DEVICES) {
             let claim = request.claim.object.metadata.full_name();
-            let text = format!("claim {claim}: number of requested devices {size} exceeds the claim limit of {MOST_DEVICES}");
+            let text =
+                format!("claim {claim}: number of requested devices {size} exceeds the claim limit of {MOST_DEVICES}");
             return Err(error(request, text));
         }
     }
@@ -100,14 +112,22 @@ fn has_enough(offers: &[Vec<Offer<'_>>]) -> bool {
 pub fn run<'a>(allocator: &Allocator<'a>, node: NodeId) -> Result<Vec<Choice<'a>>, DeviceRule> {
     let requests = allocator.requests.as_slice();
     let Some(last) = requests.last() else { return Ok(Vec::new()) };
-    let offers_for = |request: &Request<'a>| request.ways.iter().map(|way| offer(allocator, request, way, node)).collect();
+    let offers_for =
+        |request: &Request<'a>| request.ways.iter().map(|way| offer(allocator, request, way, node)).collect();
     let offers: Vec<Vec<Offer<'a>>> = requests.iter().map(offers_for).collect::<Result<_, _>>()?;
     check_sizes(requests, &offers)?;
     let solve = |requests, offers| {
-        let mut search = Search { requests, offers, choices: Vec::new(), matched: vec![None; allocator.constraints], steps: 0 };
+        let mut search =
+            Search { requests, offers, choices: Vec::new(), matched: vec![None; allocator.constraints], steps: 0 };
         Ok::<_, DeviceRule>(search.next_request()?.then_some(search.choices))
     };
-    let outcome = if requests.len() == 1 || has_enough(&offers) { solve(requests, &offers) } else { Ok(None) };
+    // Only the search finds the error of an `All` that breaks a constraint.
+    let may_err = requests
+        .iter()
+        .flat_map(|request| &request.ways)
+        .any(|way| way.count().is_none() && !way.constraints.is_empty());
+    let outcome =
+        if requests.len() == 1 || may_err || has_enough(&offers) { solve(requests, &offers) } else { Ok(None) };
     let otherwise = match outcome {
         Ok(Some(choices)) => return Ok(choices),
         Ok(None) => last.claim.rule(Fault::Together),
@@ -123,7 +143,8 @@ impl<'a> Search<'a, '_> {
     fn next_request(&mut self) -> Result<bool, DeviceRule> {
         let at = self.choices.len();
         let (Some(request), Some(offers)) = (self.requests.get(at), self.offers.get(at)) else { return Ok(true) };
-        let earlier = self.requests.iter().zip(&self.choices).filter(|(other, _)| other.claim.entry == request.claim.entry);
+        let earlier =
+            self.requests.iter().zip(&self.choices).filter(|(other, _)| other.claim.entry == request.claim.entry);
         let room = MOST_DEVICES - earlier.map(|(_, choice)| choice.items.len()).sum::<usize>();
         for (way, _) in offers.iter().enumerate().filter(|(_, offer)| offer.needed <= room) {
             self.choices.push(Choice { way, items: Vec::new() });
@@ -170,11 +191,20 @@ impl<'a> Search<'a, '_> {
     }
 
     /// The indices of the devices that could come next. `All` has no choice, and a constraint that it breaks is an error.
-    fn usable(&self, request: &Request<'_>, way: &Way<'_>, offer: &Offer<'_>, from: usize) -> Result<Vec<usize>, DeviceRule> {
-        let is_chosen = |item: &Item| self.choices.iter().flat_map(|choice| &choice.items).any(|chosen| chosen.number == item.number);
+    fn usable(
+        &self,
+        request: &Request<'_>,
+        way: &Way<'_>,
+        offer: &Offer<'_>,
+        from: usize,
+    ) -> Result<Vec<usize>, DeviceRule> {
+        let is_chosen = |item: &Item| {
+            self.choices.iter().flat_map(|choice| &choice.items).any(|chosen| chosen.number == item.number)
+        };
         let agrees = |item: &Item| {
             way.constraints.iter().all(|(number, attribute)| {
-                item.attribute(attribute).is_some_and(|value| self.matched[*number].is_none_or(|settled| settled == value))
+                item.attribute(attribute)
+                    .is_some_and(|value| self.matched[*number].is_none_or(|settled| settled == value))
             })
         };
         let rest = offer.items.iter().enumerate().skip(from);
@@ -185,7 +215,10 @@ impl<'a> Search<'a, '_> {
         match offer.items.get(from).filter(|(item, _)| !is_chosen(item)) {
             Some((item, _)) if !agrees(item) => {
                 let (title, id) = (title(request, way), &item.id);
-                Err(error(request, format!("{title}: cannot add device {id} because a claim constraint would not be satisfied")))
+                Err(error(
+                    request,
+                    format!("{title}: cannot add device {id} because a claim constraint would not be satisfied"),
+                ))
             }
             next => Ok(next.map(|_| from).into_iter().collect()),
         }

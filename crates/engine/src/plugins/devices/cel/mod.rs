@@ -72,7 +72,8 @@ impl Expression {
             let result = context.resolve(tree);
             if budget.is_spent() { Verdict::Unknown } else { verdict(result) }
         };
-        let verdict = if *depth > SHALLOW { on_large_stack(evaluate) } else { catch_unwind(AssertUnwindSafe(evaluate)).ok() };
+        let verdict =
+            if *depth > SHALLOW { on_large_stack(evaluate) } else { catch_unwind(AssertUnwindSafe(evaluate)).ok() };
         verdict.unwrap_or(Verdict::Unknown)
     }
 }
@@ -84,10 +85,14 @@ fn verdict(result: Result<Value, ExecutionError>) -> Verdict {
         Err(ExecutionError::UndeclaredReference(_)) => return Verdict::Unknown,
         Ok(other) => {
             let kind = other.type_of();
-            format!("CEL result of type {kind} could not be converted to bool: unsupported native conversion from {kind} to 'bool'")
+            format!(
+                "CEL result of type {kind} could not be converted to bool: unsupported native conversion from {kind} to 'bool'"
+            )
         }
         Err(ExecutionError::NoSuchKey(key)) => format!("no such key: {key}"),
-        Err(ExecutionError::NoSuchOverload(_) | ExecutionError::ValuesNotComparable(..)) => "no such overload".to_owned(),
+        Err(ExecutionError::NoSuchOverload(_) | ExecutionError::ValuesNotComparable(..)) => {
+            "no such overload".to_owned()
+        }
         Err(ExecutionError::FunctionError { message, .. }) => message,
         Err(other) => other.to_string(),
     };
@@ -99,7 +104,8 @@ fn device_value(driver: &str, device: &Device) -> Value {
         let version = || Some(Value::Opaque(Arc::new(Semver::parse(version.as_ref()?)?)));
         int.map(Value::Int).or(bool.map(Value::Bool)).or(string.as_deref().map(Value::from)).or_else(version)
     };
-    let capacity = by_domain(driver, &device.capacity, |capacity| Some(Value::Opaque(Arc::new(Amount(capacity.value)))));
+    let capacity =
+        by_domain(driver, &device.capacity, |capacity| Some(Value::Opaque(Arc::new(Amount(capacity.value)))));
     Value::from(HashMap::from([
         ("driver", Value::from(driver)),
         ("attributes", by_domain(driver, &device.attributes, attribute)),
@@ -140,7 +146,8 @@ mod tests {
         let digits = "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]";
         let loops = (0..12).fold("true".to_owned(), |inner, level| format!("{digits}.all(x{level}, {inner})"));
         let doubling = format!("'ab'{}.size() > 0", ".replace('', 'abcdefgh')".repeat(20));
-        let (deep, long) = (format!("{}true{}", "(".repeat(4000), ")".repeat(4000)), format!("1{} > 0", " + 1".repeat(2000)));
+        let (deep, long) =
+            (format!("{}true{}", "(".repeat(4000), ")".repeat(4000)), format!("1{} > 0", " + 1".repeat(2000)));
         for source in ["", "device.", "url('a').getHost() == 'a'", &loops, &doubling, &deep, &long] {
             assert_eq!(judge(source), Verdict::Unknown, "{source:.80}");
         }
@@ -154,7 +161,9 @@ mod tests {
 
     #[test]
     fn the_deepest_expressions_that_parse_fit_on_the_stack() {
-        for (open, close) in [("1 + (", ")"), ("", " + 1"), ("cel.bind(x, 1, ", ")"), ("[", "][0]"), ("[1].map(x, ", ")[0]")] {
+        for (open, close) in
+            [("1 + (", ")"), ("", " + 1"), ("cel.bind(x, 1, ", ")"), ("[", "][0]"), ("[1].map(x, ", ")[0]")]
+        {
             let nested = |depth| judge(&format!("{}1{} > 0", open.repeat(depth), close.repeat(depth)));
             let verdicts = [2, 6, 14, 26, 30, 40].map(nested);
             assert_eq!((&verdicts[0], &verdicts[5]), (&Verdict::Yes, &Verdict::Unknown), "{open}{close}");

@@ -57,7 +57,8 @@ pub fn prepare(tree: &mut IdedExpr) -> usize {
         // A domain in which the device has nothing is an empty map, not an error.
         Expr::Call(call) if call.func_name == operators::INDEX && call.args.first().is_some_and(is_by_domain) => {
             let optional = CallExpr { func_name: operators::OPT_INDEX.to_owned(), ..std::mem::take(call) };
-            let (target, args) = (Some(Box::new(node(Expr::Call(optional)))), vec![node(Expr::Map(Default::default()))]);
+            let (target, args) =
+                (Some(Box::new(node(Expr::Call(optional)))), vec![node(Expr::Map(Default::default()))]);
             *call = CallExpr { func_name: "orValue".to_owned(), target, args };
         }
         Expr::Call(call) if GROWING.contains(&call.func_name.as_str()) => charge(tree),

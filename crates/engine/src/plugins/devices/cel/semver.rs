@@ -35,7 +35,8 @@ impl Semver {
     pub fn parse_loosely(text: &str) -> Option<Self> {
         let text = text.strip_prefix('v').unwrap_or(text);
         let (core, rest) = text.split_at(text.find(['-', '+']).unwrap_or(text.len()));
-        let mut numbers = core.split('.').map(|part| Some(part.parse::<u64>().ok()?.to_string())).collect::<Option<Vec<_>>>()?;
+        let mut numbers =
+            core.split('.').map(|part| Some(part.parse::<u64>().ok()?.to_string())).collect::<Option<Vec<_>>>()?;
         numbers.resize(numbers.len().max(3), "0".to_owned());
         Self::parse(&(numbers.join(".") + rest))
     }

@@ -1,0 +1,80 @@
+//! EKS, GKE, CCE, AKS, ACK and the autoscalers.
+
+use super::*;
+
+const POOL_LABELS: [&str; 7] = [
+    "tke.cloud.tencent.com/nodepool-id",
+    "eks.amazonaws.com/nodegroup",
+    "cloud.google.com/gke-nodepool",
+    "cce.cloud.com/cce-nodepool",
+    "kubernetes.azure.com/agentpool",
+    "node.alibabacloud.com/nodepool-id",
+    "karpenter.sh/nodepool",
+];
+
+#[test]
+fn nodes_are_named_by_their_providers_pool() {
+    for label in POOL_LABELS {
+        let nodes = (0..9).map(|number| node(&format!("n{number}"), json!({label: "general"})));
+        let objects: Vec<_> = nodes.chain([deployment(1, needing(json!({"cpu": "9"})))]).collect();
+        assert!(run("why", &objects).exits(1).stdout.contains("pool general"), "{label}");
+    }
+}
+
+#[test]
+fn a_gpu_request_brings_its_toleration_only_where_admission_adds_it() {
+    for (label, expected) in
+        [("eks.amazonaws.com/nodegroup", "gpu"), ("cloud.google.com/gke-nodepool", "gpu"), ("pool", "none")]
+    {
+        let gpu = with(node("gpu", json!({label: "a"})), json!({"status": {"allocatable": {"nvidia.com/gpu": "1"}}}));
+        let objects =
+            [tainted(gpu, "nvidia.com/gpu", "present"), deployment(1, needing(json!({"nvidia.com/gpu": "1"})))];
+        assert_eq!(nodes_of(&why(&objects)), [expected], "{label}");
+    }
+}
+
+#[test]
+fn gke_lets_pods_that_ask_for_arm_onto_it() {
+    let arm = node("arm", json!({"cloud.google.com/gke-nodepool": "a", "kubernetes.io/arch": "arm64"}));
+    let arm = tainted(arm, "kubernetes.io/arch", "arm64");
+    let asking = deployment(1, json!({"nodeSelector": {"kubernetes.io/arch": "arm64"}}));
+    assert_eq!(nodes_of(&why(&[arm.clone(), asking])), ["arm"]);
+    assert_eq!(nodes_of(&why(&[arm, deployment(1, json!({}))])), ["none"]);
+}
+
+#[test]
+fn gkes_packing_scheduler_prefers_the_fuller_node() {
+    let sized = |name, cpu, memory| {
+        with(
+            node(name, json!({"cloud.google.com/gke-nodepool": "a"})),
+            json!({"status": {"allocatable": {"cpu": cpu, "memory": memory}}}),
+        )
+    };
+    for (scheduler, expected) in [("default-scheduler", "large"), ("gke.io/optimize-utilization-scheduler", "small")] {
+        let spec = with(needing(json!({"cpu": "1", "memory": "1Gi"})), json!({"schedulerName": scheduler}));
+        assert_eq!(
+            nodes_of(&why(&[sized("small", "2", "2Gi"), sized("large", "8", "8Gi"), deployment(1, spec)])),
+            [expected]
+        );
+    }
+}
+
+#[test]
+fn eks_explains_fargate_and_its_pod_limit() {
+    let eks = node("n", json!({"eks.amazonaws.com/nodegroup": "a"}));
+    let fargate = &why(&[eks.clone(), deployment(1, json!({"schedulerName": "fargate-scheduler"}))])[0];
+    assert_eq!(fargate["verdict"], "waiting");
+    assert_says(fargate, "Fargate profile");
+    let small = with(eks, json!({"status": {"allocatable": {"pods": "1"}}}));
+    assert_says(&why(&[small, deployment(2, json!({}))])[1]["notes"], "IP addresses");
+}
+
+#[test]
+fn an_autoscaler_is_an_assumption() {
+    let pending = deployment(1, needing(json!({"cpu": "9"})));
+    let assumed = |objects: &[Value]| answer("why", objects)["assumptions"].clone();
+    assert_says(&assumed(&[node("n", json!({"karpenter.sh/nodepool": "a"})), pending.clone()]), "Karpenter");
+    let status = config_map("cluster-autoscaler-status", json!({}));
+    assert_says(&assumed(&[node("n", json!({})), status, pending.clone()]), "cluster-autoscaler");
+    assert_eq!(assumed(&[node("n", json!({})), pending]), json!([]));
+}
