@@ -33,6 +33,8 @@ pub enum Block {
     Quote(String),
     /// A unified diff.
     Diff(String),
+    /// A line across the terminal, between an answer and what is said about it.
+    Rule,
     /// A blank line. Several in a row, or one at either end, collapse.
     Gap,
 }

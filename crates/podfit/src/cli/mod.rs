@@ -1,25 +1,31 @@
 //! The command line. Internal: only its flags, output and exit codes are promised.
 
 mod commands;
+mod help;
 mod input;
 mod output;
+mod usage;
 mod world;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::ErrorKind;
+use output::Output;
+use podfit_model::Problem;
 
-/// Decides as kube-scheduler does, and explains itself.
+/// Decides as kube-scheduler does, and explains itself
 #[derive(Parser)]
 #[command(name = "podfit", version)]
 struct Cli {
     #[command(subcommand)]
-    command: commands::Command,
+    command: Option<commands::Command>,
     #[command(flatten)]
-    output: output::Output,
+    output: Output,
 }
 
-/// How a command that gave an answer ends. A [`podfit_model::Problem`] is exit status 2.
+/// How a command that gave an answer ends. A [`Problem`] is exit status 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Status {
     Fine = 0,
@@ -28,12 +34,35 @@ enum Status {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    match cli.command.run(&cli.output) {
-        Ok(status) => ExitCode::from(status as u8),
-        Err(problem) => {
-            cli.output.complain(&problem);
-            ExitCode::from(2)
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let (ended, output) = match Cli::try_parse_from(&words) {
+        Ok(Cli { command: Some(command), output }) => (command.run(&output), output),
+        Ok(Cli { command: None, output }) => (output.print(&help::welcome()).map(|()| Status::Fine), output),
+        Err(error) => {
+            let words: Vec<_> = words.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+            let output = Output::despite_errors(&words);
+            (instead_of_a_command(&error, &words, &output).map(|()| Status::Fine), output)
         }
+    };
+    ExitCode::from(ended.inspect_err(|problem| output.complain(problem)).map_or(2, |status| status as u8))
+}
+
+/// clap's own help and errors cannot be translated.
+fn instead_of_a_command(error: &clap::Error, words: &[String], output: &Output) -> Result<(), Problem> {
+    let root = help::translated(output.language());
+    let named = words.iter().filter(|word| *word != "help").find_map(|word| root.find_subcommand(word));
+    match error.kind() {
+        ErrorKind::DisplayVersion => output.write(|out| write!(out, "{error}")),
+        ErrorKind::DisplayHelp => {
+            let in_full = words.iter().any(|word| word == "--help" || word == "help");
+            output.print_help(&help::document(named.unwrap_or(&root), in_full, output.language()))
+        }
+        _ => Err(usage::explain(error, named.unwrap_or(&root), output.language()).into()),
     }
+}
+
+/// What the user typed to start this program.
+fn program() -> &'static str {
+    let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    if path.file_stem().is_some_and(|name| name == "kubectl-podfit") { "kubectl podfit" } else { "podfit" }
 }

@@ -1,7 +1,9 @@
 //! Where answers go, and in which format and language.
 
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
+use anstyle::AnsiColor;
 use clap::ValueEnum;
 use podfit_model::{Problem, msg};
 use podfit_render::html::Page;
@@ -9,9 +11,12 @@ use podfit_render::terminal::{Terminal, WIDEST_PROSE, harmless};
 use podfit_render::{Answer, Document, write_json};
 use podfit_words::Language;
 
-#[derive(clap::Args)]
+/// Help also fits a terminal of the classic size.
+const WIDEST_HELP: usize = 79;
+
+#[derive(clap::Args, Default)]
 pub struct Output {
-    /// Output format; sarif is for lint
+    /// Output format; sarif is only for lint
     #[arg(short = 'o', long = "output", global = true, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
     /// Language of text for people [default: from the locale]
@@ -34,10 +39,25 @@ pub enum Format {
 #[derive(Clone, Copy, ValueEnum)]
 enum Lang {
     En,
+    #[value(aliases = ["zh-CN", "zh_CN"])]
     Zh,
 }
 
 impl Output {
+    /// For a command line that does not parse: only the language is looked for.
+    pub fn despite_errors(words: &[String]) -> Self {
+        let parts: Vec<&str> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
+        let asked = parts.windows(2).find(|pair| pair[0] == "--lang");
+        Self { lang: asked.and_then(|pair| Lang::from_str(pair[1], true).ok()), ..Self::default() }
+    }
+
+    pub fn require_format(&self, formats: &[Format]) -> Result<(), Problem> {
+        let name = |format: &Format| format.to_possible_value().unwrap_or_default().get_name().to_owned();
+        let choices: Vec<String> = formats.iter().map(name).collect();
+        let refusal = || msg!("error-no-such-format", format = name(&self.format), choices = choices).into();
+        formats.contains(&self.format).then_some(()).ok_or_else(refusal)
+    }
+
     pub fn language(&self) -> Language {
         let locale = ["LC_ALL", "LC_MESSAGES", "LANG"]
             .into_iter()
@@ -53,13 +73,26 @@ impl Output {
     pub fn show(&self, command: &str, answer: &impl Answer) -> Result<(), Problem> {
         match self.format {
             Format::Json => self.write(|mut out| write_json(&mut out, &answer.json())),
-            Format::Text => print(self.language(), &answer.document(self.verbose)),
+            Format::Text => self.print(&answer.document(self.verbose)),
             Format::Html => {
                 let page = Page { language: self.language() };
                 self.write(|out| page.write(out, command, &answer.document(self.verbose), &answer.figures()))
             }
             Format::Sarif => Err(msg!("error-format", command = command, format = "sarif").into()),
         }
+    }
+
+    pub fn print(&self, document: &Document) -> Result<(), Problem> {
+        self.print_within(width(), document)
+    }
+
+    pub fn print_help(&self, document: &Document) -> Result<(), Problem> {
+        self.print_within(width().min(WIDEST_HELP), document)
+    }
+
+    fn print_within(&self, width: usize, document: &Document) -> Result<(), Problem> {
+        let mut out = BufWriter::new(anstream::stdout().lock());
+        finish(Terminal { language: self.language(), width }.write(&mut out, document).and_then(|()| out.flush()))
     }
 
     /// Writes bytes to standard output as they are.
@@ -70,22 +103,21 @@ impl Output {
 
     pub fn complain(&self, problem: &Problem) {
         let language = self.language();
+        let (style, prefix) = (AnsiColor::Red.on_default().bold(), language.say(&msg!("error-prefix")));
         // With standard error closed there is nobody left to tell.
-        let _ =
-            writeln!(io::stderr(), "{} {}", language.say(&msg!("error-prefix")), harmless(&language.explain(problem)));
+        let _ = writeln!(anstream::stderr(), "{style}{prefix}{style:#}{}", harmless(&language.explain(problem)));
     }
 }
 
 /// `COLUMNS`, else the terminal's width, else that of prose.
-pub(super) fn width() -> usize {
+fn width() -> usize {
     let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
     let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
     asked.filter(|columns| *columns > 0).or_else(measured).unwrap_or(WIDEST_PROSE)
 }
 
-fn print(language: Language, document: &Document) -> Result<(), Problem> {
-    let mut out = BufWriter::new(anstream::stdout().lock());
-    finish(Terminal { language, width: width() }.write(&mut out, document).and_then(|()| out.flush()))
+pub(super) fn unwritable(path: &Path, error: &io::Error) -> Problem {
+    msg!("error-write", path = path.display().to_string(), cause = error.to_string()).into()
 }
 
 /// A reader that has seen enough, such as `head`, is no error.

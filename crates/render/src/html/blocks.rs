@@ -47,6 +47,7 @@ impl Page {
                     }
                 }
             },
+            Block::Rule => html! { hr; },
             Block::Gap => html! {},
         }
     }
@@ -80,6 +81,7 @@ impl Page {
                                 @for (at, name) in table.header.iter().enumerate() {
                                     th.number[is_numeric(at)] scope="col" { (self.spell(name)) }
                                 }
+                                @for _ in table.header.len()..table.rows[0].len() { td {} }
                             } }
                         }
                         tbody { @for row in &table.rows { tr { @for cell in row { (self.cell(cell)) } } } }
@@ -99,7 +101,12 @@ impl Page {
 }
 
 pub(super) fn place(location: Option<&Location>) -> Markup {
-    html! { @if let Some(location) = location { span.place { (harmless(&location.to_string())) } } }
+    html! { @if let Some(location) = location { span.place { (breakable(&harmless(&location.to_string()))) } } }
+}
+
+/// Lets a long label or path break after a slash, a colon or an equals sign, where a column is narrow.
+pub(super) fn breakable(text: &str) -> Markup {
+    html! { @for part in text.split_inclusive(['/', ':', '=']) { (part) wbr; } }
 }
 
 pub(super) fn bar(value: i64, full: i64) -> Markup {

@@ -74,6 +74,7 @@ impl Terminal {
                 };
                 diff.lines().map(|line| painted(style(line), line)).collect()
             }
+            Block::Rule => vec![format!("{DIM}{}{DIM:#}", "─".repeat(self.width.min(WIDEST_PROSE)))],
             Block::Gap => Vec::new(),
         }
     }

@@ -9,7 +9,7 @@ use super::{DIM, INDENT, PLAIN, Terminal, harmless};
 use crate::{Cell, Table};
 
 const BAR_WIDTH: usize = 10;
-/// A column is not squeezed below this.
+/// A column is not squeezed below this, unless that keeps numbers side by side.
 const NARROWEST_COLUMN: usize = 24;
 /// Files and lines give up their own column before the text beside them gets narrower than this.
 const NARROWEST_BESIDE_PLACES: usize = 40;
@@ -45,6 +45,10 @@ impl Terminal {
         let narrowest = if has_places { NARROWEST_BESIDE_PLACES } else { NARROWEST_COLUMN };
         self.in_columns(&rows, narrowest)
             .or_else(|| self.in_columns(&with_places_below(&rows), NARROWEST_COLUMN))
+            .or_else(|| {
+                self.in_columns(&rows, NARROWEST_COLUMN / 2)
+                    .filter(|_| rows.iter().flatten().any(|entry| entry.is_number))
+            })
             .unwrap_or_else(|| self.stacked(&rows[0], &rows[1..]))
     }
 

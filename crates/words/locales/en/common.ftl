@@ -1,6 +1,8 @@
 list-comma = {", "}
 list-and-more = { $items } and { $more } more
-error-prefix = error:
+error-prefix = {"error: "}
+error-write = cannot write { $path }: { $cause }
+error-no-such-format = this command has no { $format } output; -o takes { $choices }
 error-output = cannot write the answer: { $cause }
 error-format = { $command } has no { $format } output
 assumptions-heading = Assumed:

@@ -1,6 +1,8 @@
 list-comma = 、
 list-and-more = { $items } 及另外 { $more } 个
 error-prefix = 错误：
+error-write = 无法写入 { $path }：{ $cause }
+error-no-such-format = 此命令没有 { $format } 输出格式；-o 可取 { $choices }
 error-output = 无法写出结果：{ $cause }
 error-format = { $command } 没有 { $format } 输出格式
 assumptions-heading = 假设：

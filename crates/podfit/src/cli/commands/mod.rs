@@ -1,8 +1,11 @@
 //! One file for each command: its flags, and the few calls that answer it.
 
 mod capacity;
+mod completion;
+mod demo;
 mod fix;
 mod lint;
+mod man;
 mod prove;
 mod scheduler;
 mod simulate;
@@ -12,7 +15,7 @@ mod why;
 use podfit_model::Problem;
 
 use super::Status;
-use super::output::Output;
+use super::output::{Format, Output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,10 +35,19 @@ pub enum Command {
     Snapshot(snapshot::Args),
     /// Schedule pods for real
     Scheduler(scheduler::Args),
+    /// Run a bundled story; needs no cluster
+    Demo(demo::Args),
+    /// Write a script that completes commands and flags
+    Completion(completion::Args),
+    /// Write the manual page
+    Man(man::Args),
+    #[command(name = "__complete", hide = true)]
+    Complete(completion::Request),
 }
 
 impl Command {
     pub(super) fn run(self, output: &Output) -> Result<Status, Problem> {
+        self.check_format(output)?;
         match self {
             Self::Why(args) => why::run(&args, output),
             Self::Fix(args) => fix::run(&args, output),
@@ -45,6 +57,23 @@ impl Command {
             Self::Lint(args) => lint::run(&args, output),
             Self::Snapshot(args) => snapshot::run(&args, output),
             Self::Scheduler(args) => scheduler::run(&args, output),
+            Self::Demo(args) => demo::run(&args, output),
+            Self::Completion(args) => completion::run(&args, output),
+            Self::Man(args) => man::run(&args, output),
+            Self::Complete(request) => completion::answer(&request, output),
         }
+    }
+
+    /// A slip in `-o` should not cost the time that reading takes.
+    fn check_format(&self, output: &Output) -> Result<(), Problem> {
+        use Format::{Html, Json, Sarif, Text};
+        output.require_format(match self {
+            Self::Lint(_) => &[Text, Json, Html, Sarif],
+            Self::Why(_) | Self::Fix(_) | Self::Simulate(_) | Self::Prove(_) | Self::Capacity(_) | Self::Demo(_) => {
+                &[Text, Json, Html]
+            }
+            Self::Snapshot(_) => &[Text, Json],
+            Self::Scheduler(_) | Self::Completion(_) | Self::Man(_) | Self::Complete(_) => &[Text],
+        })
     }
 }

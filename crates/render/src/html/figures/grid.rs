@@ -11,7 +11,7 @@ use podfit_why::{Explanation, NodeFacts, RuleReport};
 
 use super::{area, name_list};
 use crate::html::Page;
-use crate::html::blocks::{bar, place};
+use crate::html::blocks::{bar, breakable, place};
 
 /// Further rules share the last column.
 const MOST_COLUMNS: usize = 9;
@@ -103,7 +103,7 @@ impl Page {
                         @for column in &grid.columns {
                             th scope="col" {
                                 @if column.is_cause { span.badge.bad { (self.say(&msg!("page-cause"))) } " " }
-                                (self.say(&column.title))
+                                (breakable(&self.say(&column.title)))
                                 (place(column.location.as_ref()))
                             }
                         }

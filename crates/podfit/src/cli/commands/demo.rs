@@ -1,0 +1,114 @@
+//! `podfit demo`: runs an ordinary command on files that are built in.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+use podfit_model::{Message, Problem, msg};
+use podfit_render::{Block, Cell, Document, Table};
+
+use crate::cli::output::{Format, Output, unwritable};
+use crate::cli::{Cli, Status, program};
+
+struct Story {
+    name: &'static str,
+    question: fn() -> Message,
+    files: [(&'static str, &'static str); 2],
+    command: &'static str,
+}
+
+macro_rules! story {
+    ($name:literal, $question:expr, $command:expr) => {
+        Story {
+            name: $name,
+            question: || $question,
+            files: [
+                ("cluster.yaml", include_str!(concat!("../../../../../examples/", $name, "/cluster.yaml"))),
+                ("asked.yaml", include_str!(concat!("../../../../../examples/", $name, "/asked.yaml"))),
+            ],
+            command: $command,
+        }
+    };
+}
+
+const WHY: &str = "why -f cluster.yaml -f asked.yaml";
+
+const STORIES: [Story; 5] = [
+    story!("spot-and-on-demand", msg!("demo-spot-and-on-demand"), WHY),
+    story!("preference-lost", msg!("demo-preference-lost"), WHY),
+    story!("one-per-node", msg!("demo-one-per-node"), WHY),
+    story!("pool-scaled", msg!("demo-pool-scaled"), WHY),
+    story!("tke", msg!("demo-tke"), WHY),
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The story to run
+    #[arg(default_value = STORIES[0].name, value_parser = PossibleValuesParser::new(STORIES.map(|story| story.name)))]
+    story: String,
+    /// Keep its files in this folder, to try other commands on them
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+}
+
+pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
+    let story = STORIES.iter().find(|story| story.name == args.story).unwrap_or(&STORIES[0]);
+    let scratch;
+    let folder = match &args.save {
+        Some(folder) => folder,
+        None => {
+            scratch = tempfile::tempdir().map_err(|error| unwritable(&env::temp_dir(), &error))?;
+            scratch.path()
+        }
+    };
+    story.unpack(folder)?;
+    // From within the folder, the answer names the files as the command that is shown does.
+    env::set_current_dir(folder).map_err(|error| unwritable(folder, &error))?;
+
+    let narrate = |document| if output.format == Format::Text { output.print(&document) } else { Ok(()) };
+    narrate(story.opening())?;
+    if let Some(command) = story.parse() {
+        command.run(output)?;
+    }
+    narrate(story.closing(args.save.as_deref()))?;
+    Ok(Status::Fine)
+}
+
+impl Story {
+    /// Never overwrites a file of the user's.
+    fn unpack(&self, folder: &Path) -> Result<(), Problem> {
+        fs::create_dir_all(folder).map_err(|error| unwritable(folder, &error))?;
+        let files = self.files.map(|(name, text)| (folder.join(name), text));
+        if let Some((path, _)) =
+            files.iter().find(|(path, text)| path.exists() && !fs::read(path).is_ok_and(|old| old == text.as_bytes()))
+        {
+            return Err(msg!("demo-file-exists", path = path.display().to_string()).into());
+        }
+        files.iter().try_for_each(|(path, text)| fs::write(path, text).map_err(|error| unwritable(path, &error)))
+    }
+
+    fn parse(&self) -> Option<super::Command> {
+        Cli::try_parse_from(["podfit".to_owned()].into_iter().chain(shlex::split(self.command)?)).ok()?.command
+    }
+
+    fn opening(&self) -> Document {
+        let command = Block::Command(format!("{} {}", program(), self.command));
+        Document {
+            blocks: vec![Block::Heading((self.question)()), Block::Aside(msg!("demo-made-up")), command, Block::Rule],
+        }
+    }
+
+    fn closing(&self, saved: Option<&Path>) -> Document {
+        let others = STORIES.iter().filter(|other| other.name != self.name);
+        let rows = others.map(|other| vec![Cell::of(other.name), Cell::of((other.question)())]).collect();
+        let files = match saved {
+            Some(folder) => msg!("demo-saved", folder = folder.display().to_string()),
+            None => msg!("demo-save", program = program(), story = self.name),
+        };
+        let heading = Block::Heading(msg!("demo-others", program = program()));
+        Document {
+            blocks: vec![Block::Rule, heading, Block::Table(Table { header: Vec::new(), rows }), Block::Aside(files)],
+        }
+    }
+}

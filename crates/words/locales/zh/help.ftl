@@ -1,0 +1,70 @@
+# 命令与选项的帮助。英文原文是它们的文档注释。
+# -long 是 --help 中追加的段落；-takes 在取值无效时说明该选项接受什么。
+
+help-podfit = 像 kube-scheduler 一样做决定，并解释原因
+help-why = 这个 Pod 为什么 Pending？为什么被调度到那里？
+help-fix = 让它运行起来的最小改动是什么？
+help-simulate = 应用清单、扩缩容、滚动更新、腾空节点或可用区失联后，Pod 都会去哪里？
+help-prove = 无论调度器怎么选，这一点都成立吗？
+help-capacity = 还能容纳多少个副本？什么最先耗尽？
+help-lint = 哪些规则不起作用、相互矛盾，或日后会出问题？
+help-snapshot = 只导出调度会读取的内容，以便分享或用 -f 重放
+help-scheduler = 实际调度 Pod
+help-demo = 运行内置的案例，无需集群
+help-completion = 输出补全命令和选项的脚本
+help-man = 输出手册页
+
+help-heading-input = 输入
+help-heading-scheduler = 调度器
+
+## 各命令共用
+
+help-flag-help = 显示帮助
+help-flag-version = 显示版本
+help-flag-output = 输出格式；sarif 仅用于 lint
+help-flag-lang = 文字的语言（默认：取自区域设置）
+help-flag-verbose = 列出每个节点，不分组
+help-flag-target = Pod 的名称，或 KIND/NAME，如 deploy/web
+help-flag-all-namespaces = 在所有名字空间中查找目标
+help-flag-selector = 只选带这些标签的目标，如 app=web
+help-flag-filename = JSON、YAML 或粘贴的 kubectl 输出；- 表示标准输入
+help-flag-filename-long = 可以是文件、目录或 -，可重复指定。含有 Node 的文件被视为整个集群；否则叠加在实际集群之上。
+help-flag-offline = 不连接任何服务器
+help-flag-kubeconfig = 要使用的 kubeconfig 文件
+help-flag-context = 要使用的 kubeconfig 上下文
+help-flag-namespace = 目标所在的名字空间，也用于未指定名字空间的对象
+help-flag-namespace-takes = 请使用小写字母、数字和“-”
+help-flag-replicas = 粘贴的片段代表多少个 Pod（默认：1）
+help-flag-replicas-takes = 请使用 0 到 200000 的整数
+help-flag-request-timeout = 等待服务器每次响应的时长，如 30s 或 2m
+help-flag-request-timeout-takes = 请使用整数秒或分钟，如 30s 或 2m
+help-flag-chunk-size = 每次向服务器请求多少个对象；0 表示全部
+help-flag-chunk-size-takes = 请使用非负整数
+help-flag-kube-version = 如 1.34 或 1.34.3（默认：服务器的版本，否则取最新的 kubelet 版本）
+help-flag-scheduler-config = KubeSchedulerConfiguration 文件
+help-flag-seed = 决定在并列的节点中选哪一个
+help-flag-seed-takes = 请使用非负整数
+help-flag-provider = 适用哪家托管服务的规则，或 none（默认：根据节点判断）
+
+## scheduler
+
+help-scheduler-name = 绑定 schedulerName 为此值的 Pod
+help-scheduler-name-takes = 请使用小写字母、数字、“-”和“.”
+help-scheduler-listen = 提供 /healthz、/readyz 和 /metrics 的地址
+help-scheduler-listen-takes = 请使用 IP 地址和端口，如 127.0.0.1:10260
+help-scheduler-preempt = 驱逐优先级较低的 Pod 以腾出空间
+help-scheduler-scheduler-config = KubeSchedulerConfiguration 文件：使用其中与 --name 同名或唯一的调度配置
+help-scheduler-no-leader-election = 不使用 Lease；仅在单副本时安全
+help-scheduler-lease-namespace = Lease 所在的名字空间；Lease 与 --name 同名
+help-scheduler-lease-namespace-takes = 请使用小写字母、数字、“-”和“.”
+help-scheduler-lease-seconds = 领导者失效后仍持有 Lease 的秒数
+help-scheduler-lease-seconds-takes = 请使用 1 到 65535 的整数
+help-scheduler-seed = 决定在并列的节点中选哪一个（默认：随机）
+help-scheduler-kubeconfig = 要使用的 kubeconfig 文件（默认：与 kubectl 相同，否则用 Pod 的服务账号）
+
+## demo、completion 和 man
+
+help-demo-story = 要运行的案例
+help-demo-save = 把案例的文件保存到此目录，以便尝试其他命令
+help-completion-shell = 如果是 kubectl，请把脚本保存为 PATH 中名为 kubectl_complete-podfit 的可执行文件
+help-man-dir = 把每个命令的手册页写入此目录
