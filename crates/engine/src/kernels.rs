@@ -36,24 +36,20 @@ pub(crate) fn add_weighted(totals: &mut [i32], points: &[i32], weight: i32) {
 /// The nodes of `among` with the greatest total. Totals are never negative.
 #[multiversion(targets("x86_64+avx2"))]
 pub(crate) fn highest(totals: &[i32], among: &NodeSet) -> NodeSet {
-    let mut tops = [0; 32];
-    for (totals, bits) in totals.as_chunks::<32>().0.iter().zip(halves(among)) {
-        for lane in 0..32 {
-            tops[lane] = tops[lane].max(totals[lane] & lane_mask(bits, lane));
+    let (mut top, mut words) = (0, vec![0; among.words().len()]);
+    let mut first_of_top = 0;
+    for (half, (totals, bits)) in totals.as_chunks::<32>().0.iter().zip(halves(among)).enumerate() {
+        // Few stretches hold a node that is as good as the best so far, so they are sifted coarsely first.
+        if bits == 0 || totals.iter().fold(0, |most, total| most.max(*total)) < top {
+            continue;
         }
-    }
-    let top = tops.into_iter().max().unwrap_or(0);
-    let mut words = among.words().to_vec();
-    for (word, totals) in words.iter_mut().zip(totals.as_chunks::<WORD>().0) {
-        let mut equal = 0;
-        for (half, totals) in totals.as_chunks::<32>().0.iter().enumerate() {
-            let mut bits = 0_u32;
-            for (lane, total) in totals.iter().enumerate() {
-                bits |= u32::from(*total == top) << lane;
-            }
-            equal |= (bits as usize) << (32 * half);
+        let most = totals.iter().enumerate().fold(0, |most, (lane, total)| most.max(total & lane_mask(bits, lane)));
+        if most > top {
+            words[first_of_top..=half * 32 / WORD].fill(0);
+            (top, first_of_top) = (most, half * 32 / WORD);
         }
-        *word &= equal;
+        let equal = totals.iter().enumerate().fold(0, |equal, (lane, total)| equal | u32::from(*total == top) << lane);
+        words[half * 32 / WORD] |= ((equal & bits) as usize) << (half * 32 % WORD);
     }
     NodeSet::from_words(words)
 }

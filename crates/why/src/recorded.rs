@@ -1,5 +1,7 @@
 //! Compares podfit's verdict with the message that the scheduler left on the pod.
 
+use std::collections::BTreeMap;
+
 use podfit_model::{Message, Pod, msg};
 
 /// What the scheduler last said, if it has tried the pod and failed.
@@ -16,12 +18,25 @@ fn filter_clauses(message: &str) -> &str {
     message.split_once(". ").map_or(message, |(head, _)| head).trim_end_matches(['.', ' '])
 }
 
+/// Nodes by reason. Versions spell taints in three ways, so all taints are one reason.
+fn counts(message: &str) -> BTreeMap<&str, usize> {
+    let body = filter_clauses(message).split_once("available: ").map_or(message, |(_, body)| body);
+    let mut counts = BTreeMap::new();
+    for clause in body.split(", ").filter(|clause| !clause.starts_with("that the pod")) {
+        let counted = clause.split_once(' ').and_then(|(nodes, reason)| Some((nodes.parse().ok()?, reason)));
+        let (nodes, reason): (usize, _) = counted.unwrap_or((0, clause));
+        let sum: &mut usize = counts.entry(if reason.contains(" taint") { "taint" } else { reason }).or_default();
+        *sum = sum.saturating_add(nodes);
+    }
+    counts
+}
+
 fn nodes_counted(message: &str) -> Option<usize> {
     message.strip_prefix("0/")?.split(' ').next()?.parse().ok()
 }
 
 pub(crate) fn disagreement(pod: &Pod, ours: Option<&str>, nodes: usize) -> Option<Message> {
-    let theirs = message(pod).filter(|theirs| ours.map(filter_clauses) != Some(filter_clauses(theirs)))?;
+    let theirs = message(pod).filter(|theirs| ours.map(counts) != Some(counts(theirs)))?;
     let reason = match nodes_counted(theirs) {
         Some(seen) if seen != nodes => msg!("why-recorded-other-count", seen = seen, nodes = nodes),
         _ => msg!("why-recorded-same-count"),

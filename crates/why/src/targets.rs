@@ -143,6 +143,8 @@ impl Explainer<'_> {
 
 /// Leaves the world's nodes and pods as they were.
 pub fn why(world: &mut World, selection: &Selection, depth: Depth) -> Result<Report, Problem> {
+    let implied = world.intake.asked_about.as_ref().filter(|_| selection.selector.is_none()).map(ToString::to_string);
+    let selection = &Selection { target: selection.target.clone().or(implied), ..selection.clone() };
     let named = selection.target.is_some();
     let (mut pods, mut workloads) = (Vec::new(), Vec::new());
     for target in world.targets(selection)? {

@@ -117,7 +117,12 @@ pub(super) fn score(cluster: &Cluster, candidate: &Candidate, feasible: &NodeSet
     }
     let mut weights = Tiers::uniform(feasible, 0);
     for term in own.iter().chain(enforced) {
-        weights.change_where(&cluster.nodes_matching_term(&term.preference), |sum| sum + i64::from(term.weight.max(0)));
+        let liked = if cluster.version.has(Behaviour::PreferencesMatchFields) {
+            cluster.nodes_matching_term(&term.preference)
+        } else {
+            cluster.nodes_matching_term(&NodeSelectorTerm { match_fields: Vec::new(), ..term.preference.clone() })
+        };
+        weights.change_where(&liked, |sum| sum + i64::from(term.weight.max(0)));
     }
     Ok(Some(Points::Tiers(weights.normalised())))
 }

@@ -88,6 +88,7 @@ behaviours! {
     NarrowedOutTriedByPreemption: (24..=26, _) | (27, ..=13) | (28, ..=9) | (29, ..=4),
     NarrowedOutAsFiltered: (27, 14) | (28, 10) | (29, 5) | (30, ..=1),
     NarrowedOutNamesPlugins: (32.., _),
+    PreferencesMatchFields: (20.., _),
     NodeAffinityScoreSkips: (30.., _),
     ImageCeilingPerContainer: (19.., _),
     ImagesOfInitContainers: (30.., _),

@@ -11,9 +11,9 @@ use podfit_why::{Report, Subject};
 use crate::html::{Figure, figures};
 use crate::{Answer, Block, Document, Tone};
 
-/// More subjects than this get one line each.
-const IN_FULL: usize = 3;
-const IN_BRIEF: usize = 20;
+/// With more subjects than this to tell of, only the first is told in full.
+const IN_FULL: usize = 2;
+const IN_BRIEF: usize = 10;
 
 pub struct Why {
     pub report: Report,
@@ -31,12 +31,10 @@ impl Answer for Why {
         let mut document = Document::about(&report.files, report.context.as_deref(), report.version);
         let subjects = report.subjects.iter().sorted_by_key(|subject| urgency(subject)).collect_vec();
         let findings = subjects.iter().filter(|subject| subject.has_finding()).count();
-        let in_full = if verbose {
-            subjects.len()
-        } else if findings > 0 {
-            findings.min(IN_FULL)
-        } else {
-            subjects.len().min(IN_FULL)
+        let in_full = match if findings > 0 { findings } else { subjects.len() } {
+            _ if verbose => subjects.len(),
+            few @ ..=IN_FULL => few,
+            _ => 1,
         };
         for subject in &subjects[..in_full] {
             document.push(Block::Gap);
