@@ -87,7 +87,7 @@ fn to_json(syntax: Syntax, piece: Piece, anchors: &mut Anchors) -> Result<Vec<Te
     let text = into_text(piece.bytes);
     match syntax {
         Syntax::Json => Ok(vec![Text { json: text, start: piece.start }]),
-        Syntax::Yaml => anchors.to_json(&text, &piece.start),
+        Syntax::Yaml => anchors.convert(&text, &piece.start),
     }
 }
 

@@ -95,7 +95,8 @@ impl Reader {
     pub fn needs_cluster(&self) -> bool {
         let holds_nodes =
             self.pasted.holds_nodes() || self.haul.objects.iter().any(|object| matches!(object, Object::Node(_)));
-        !holds_nodes && !(self.haul.objects.is_empty() && self.pasted.is_only_messages())
+        let is_only_messages = self.haul.objects.is_empty() && self.pasted.is_only_messages();
+        !holds_nodes && !is_only_messages
     }
 
     /// The namespaces that the objects name.

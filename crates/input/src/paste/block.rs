@@ -62,7 +62,7 @@ impl<'a> Blocks<'a> {
                 Err(_) => {}
             }
         }
-        let documents = match self.anchors.to_json(&text, &start) {
+        let documents = match self.anchors.convert(&text, &start) {
             Err(problem) if !is_relevant && is_about_form(&problem) => Vec::new(),
             documents => documents?,
         };

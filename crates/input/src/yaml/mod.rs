@@ -11,7 +11,7 @@ use crate::json;
 
 /// The documents of a stream, without the empty ones.
 pub fn to_json(yaml: &str, start: &Location) -> Result<Vec<json::Text>, Problem> {
-    Anchors::default().to_json(yaml, start)
+    Anchors::default().convert(yaml, start)
 }
 
 /// Whether the text may define or use an anchor, and so cannot be read apart from its neighbours.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use granit_parser::{Event, Parser, ScalarStyle, ScanError, Span, StrInput};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StrInput};
 use podfit_model::{Location, Message, Problem, msg};
 use rustc_hash::FxHashMap;
 
@@ -30,7 +30,7 @@ struct Anchored {
 }
 
 impl Anchors {
-    pub fn to_json(&mut self, yaml: &str, start: &Location) -> Result<Vec<json::Text>, Problem> {
+    pub fn convert(&mut self, yaml: &str, start: &Location) -> Result<Vec<json::Text>, Problem> {
         self.read_bytes += yaml.len();
         let options =
             granit_parser::options! { emit_comments: false, emit_anchor_events: true, emit_unresolved_aliases: true };
@@ -77,7 +77,10 @@ impl<'a> Builder<'a, '_> {
 
     fn next(&mut self) -> Result<(Event<'a>, Span), Problem> {
         let event = self.events.next().unwrap_or_else(|| Err(ScanError::new(Default::default(), "unexpected end")));
-        event.map_err(|error| self.problem(self.line(error.marker()), msg!("input-yaml", cause = error.info())))
+        event.map_err(|error| match (error.kind(), self.line(error.marker())) {
+            (ErrorKind::RecursionLimitExceeded, line) => too_deep(self.place(line)),
+            (_, line) => self.problem(line, msg!("input-yaml", cause = error.info())),
+        })
     }
 
     fn node(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Node<'a>, Problem> {

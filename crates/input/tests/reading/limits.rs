@@ -19,7 +19,7 @@ fn deep_nesting_is_refused() {
     for text in [format!("{{\"a\": {deep}}}"), pod_with(&format!("a: {deep}")), format!("a0: &a0 x\n{chained}")] {
         assert!(refusal(&text).contains("nested more than 100 levels"), "{text}");
     }
-    assert!(read_bytes(pod_with(&format!("a: {}", "[".repeat(100_000))).as_bytes()).is_err());
+    assert!(refusal(&"[".repeat(100_000)).contains("nested more than 100 levels"));
 }
 
 #[test]

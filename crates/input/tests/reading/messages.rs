@@ -6,8 +6,9 @@ use podfit_model::RecordedFailure;
 use crate::{NODE, pod_with, read};
 
 fn failure(text: &str) -> RecordedFailure {
-    let [failure] = &read(text).failures[..] else { panic!("not one message in {text}") };
-    failure.clone()
+    let failures = read(text).failures;
+    assert_eq!(failures.len(), 1, "{text}");
+    failures[0].clone()
 }
 
 fn meanings(text: &str) -> Vec<(usize, ClauseMeaning)> {
