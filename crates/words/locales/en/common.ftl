@@ -9,3 +9,4 @@ assumptions-heading = Assumed:
 source-files = { $files }, Kubernetes { $version }
 source-context = context { $context }, Kubernetes { $version }
 source-both = { $files } over context { $context }, Kubernetes { $version }
+error-no-nodes = the input has no nodes

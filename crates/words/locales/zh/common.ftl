@@ -9,3 +9,4 @@ assumptions-heading = 假设：
 source-files = { $files }，Kubernetes { $version }
 source-context = 上下文 { $context }，Kubernetes { $version }
 source-both = { $files } 叠加于上下文 { $context }，Kubernetes { $version }
+error-no-nodes = 输入中没有节点

@@ -46,6 +46,16 @@ help-flag-seed = 决定在并列的节点中选哪一个
 help-flag-seed-takes = 请使用非负整数
 help-flag-provider = 适用哪家托管服务的规则，或 none（默认：根据节点判断）
 
+## simulate、prove、capacity 和 fix
+
+help-flag-expect = 必须成立的断言，如 'per(KEY) <= 1'；可重复指定
+help-flag-trust-scores = 只考虑得分可能排第一的节点
+help-flag-timeout = 搜索超过这么多秒后停止
+help-flag-timeout-takes = 请使用秒数
+help-fix-expect = 还必须成立的断言，写法与 prove 相同
+help-fix-risky = 也考虑降低请求量、提高优先级、删除持久卷申领
+help-fix-write = 把第一个完全位于 -f 清单中的修复写入这些清单
+
 ## scheduler
 
 help-scheduler-name = 绑定 schedulerName 为此值的 Pod

@@ -61,7 +61,7 @@ fn section(heading: Message, rows: Vec<Vec<Cell>>) -> Vec<Block> {
 }
 
 fn rows(arg: &Arg, in_full: bool) -> Vec<Vec<Cell>> {
-    let short = arg.get_short().map(|letter| format!("-{letter},")).unwrap_or_default();
+    let short = arg.get_short().map_or("   ".to_owned(), |letter| format!("-{letter},"));
     let takes_value = arg.get_action().takes_values();
     let values = arg.get_value_names().filter(|_| takes_value).unwrap_or_default().iter().map(ToString::to_string);
     let name = arg.get_long().map(|long| format!("--{long}")).into_iter().chain(values).join(" ");

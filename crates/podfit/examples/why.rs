@@ -1,0 +1,15 @@
+//! Loads a cluster from the files on the command line, and says why each pod without a node has none.
+
+use podfit::Cluster;
+
+fn main() -> Result<(), podfit::Error> {
+    let mut cluster = Cluster::from_files(std::env::args_os().skip(1))?;
+    for pod in cluster.why_pending()?.pods() {
+        match (pod.node(), pod.causes().first()) {
+            (Some(node), _) => println!("{} goes to {node}", pod.name()),
+            (None, Some(cause)) => println!("{} stays Pending: {cause}", pod.name()),
+            (None, None) => println!("{} is {:?}", pod.name(), pod.verdict()),
+        }
+    }
+    Ok(())
+}

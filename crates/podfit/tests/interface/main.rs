@@ -1,0 +1,28 @@
+//! What all commands share: help, the terminal, pages, the schema, the library and the manual.
+#![allow(clippy::unwrap_used)]
+
+mod browser;
+mod docs;
+mod help;
+mod library;
+mod terminal;
+
+use podfit_testkit::{Outcome, Podfit};
+
+const PODFIT: Podfit = Podfit(env!("CARGO_BIN_EXE_podfit"));
+const STORIES: [&str; 5] = ["spot-and-on-demand", "preference-lost", "one-per-node", "pool-scaled", "tke"];
+const SPOT: &str = "-f examples/spot-and-on-demand/cluster.yaml -f examples/spot-and-on-demand/asked.yaml";
+
+/// Runs podfit with arguments as a shell would split them.
+fn run(line: &str) -> Outcome {
+    run_with(&[], line)
+}
+
+fn run_with(environment: &[(&str, &str)], line: &str) -> Outcome {
+    Outcome::of(PODFIT.command().envs(environment.iter().copied()).args(shlex::split(line).unwrap()))
+}
+
+fn widest_line(text: &str) -> usize {
+    let is_command = |line: &&str| ["podfit ", "kubectl ", "helm "].iter().any(|program| line.trim().starts_with(program));
+    text.lines().filter(|line| !is_command(line)).map(unicode_width::UnicodeWidthStr::width).max().unwrap()
+}
