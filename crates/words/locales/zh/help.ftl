@@ -78,3 +78,8 @@ help-demo-story = 要运行的案例
 help-demo-save = 把案例的文件保存到此目录，以便尝试其他命令
 help-completion-shell = 如果是 kubectl，请把脚本保存为 PATH 中名为 kubectl_complete-podfit 的可执行文件
 help-man-dir = 把每个命令的手册页写入此目录
+
+## lint
+
+help-lint-fail-on = 出现达到此严重程度的问题时，退出码为 1
+help-lint-live = 同时读取实际集群
