@@ -47,7 +47,11 @@ impl Cluster {
     /// # Errors
     /// If there is no such target.
     pub fn why(&mut self, namespace: &str, target: &str) -> Result<Answer, Error> {
-        self.ask(&Selection { target: Some(target.to_owned()), namespace: Some(namespace.into()), ..Selection::default() })
+        self.ask(&Selection {
+            target: Some(target.to_owned()),
+            namespace: Some(namespace.into()),
+            ..Selection::default()
+        })
     }
 
     fn read(add: impl FnOnce(&mut Reader) -> Result<(), Problem>) -> Result<Self, Problem> {

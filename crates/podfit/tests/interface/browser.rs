@@ -11,11 +11,16 @@ use crate::{PODFIT, SPOT, run};
 const MARKUP: &str = "<img src=x><b>&amp;";
 
 fn chromium() -> Option<String> {
-    let names = env::var("PODFIT_CHROMIUM").into_iter().chain(["chromium", "chromium-browser", "google-chrome"].map(String::from));
-    let found = names.into_iter().find(|name| Command::new(name).arg("--version").output().is_ok_and(|ran| ran.status.success()));
+    let names = env::var("PODFIT_CHROMIUM")
+        .into_iter()
+        .chain(["chromium", "chromium-browser", "google-chrome"].map(String::from));
+    let found = names
+        .into_iter()
+        .find(|name| Command::new(name).arg("--version").output().is_ok_and(|ran| ran.status.success()));
     if found.is_none() {
         assert!(env::var("CI").as_deref() != Ok("true"), "CI needs Chromium");
-        std::io::Write::write_all(&mut std::io::stderr(), b"SKIPPED: no Chromium on PATH or in PODFIT_CHROMIUM\n").unwrap();
+        std::io::Write::write_all(&mut std::io::stderr(), b"SKIPPED: no Chromium on PATH or in PODFIT_CHROMIUM\n")
+            .unwrap();
     }
     found
 }
@@ -29,11 +34,16 @@ fn probe(chromium: &str, pages: &[(&str, String)]) -> Vec<Value> {
     let folder = tempfile::tempdir().unwrap();
     let harness = folder.path().join("harness.html");
     let script = include_str!("probe.js");
-    fs::write(&harness, format!("<meta charset=utf-8>{}<script>{script}</script>", frames.collect::<String>())).unwrap();
+    fs::write(&harness, format!("<meta charset=utf-8>{}<script>{script}</script>", frames.collect::<String>()))
+        .unwrap();
 
     let mut command = Command::new(chromium);
     command.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
-    command.args(["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]);
+    command.args([
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+    ]);
     // Chromium does not start as root with its sandbox on.
     command.args((Outcome::of(Command::new("id").arg("-u")).stdout.trim() == "0").then_some("--no-sandbox"));
     command.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
@@ -50,8 +60,10 @@ fn large_page() -> String {
         json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": format!("node-{n}"), "labels": labels}, "status": {"allocatable": room}})
     };
     let container = json!({"name": "app", "image": "app", "resources": {"requests": {"cpu": 4}}});
-    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "big"}, "spec": {"containers": [container]}});
-    let list = json!({"apiVersion": "v1", "kind": "List", "items": (0..5000).map(node).chain([pod]).collect::<Vec<_>>()});
+    let pod =
+        json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "big"}, "spec": {"containers": [container]}});
+    let list =
+        json!({"apiVersion": "v1", "kind": "List", "items": (0..5000).map(node).chain([pod]).collect::<Vec<_>>()});
     PODFIT.feed(["why", "-f", "-", "-o", "html"], list.to_string()).exits(0).stdout
 }
 
@@ -59,7 +71,10 @@ fn page_of_a_file_named_like_markup() -> String {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(MARKUP);
     fs::copy(podfit_testkit::example("pool-scaled/asked.yaml"), &path).unwrap();
-    PODFIT.run(["why", "-o", "html", "-f", "examples/pool-scaled/cluster.yaml", "-f", path.to_str().unwrap()]).exits(1).stdout
+    PODFIT
+        .run(["why", "-o", "html", "-f", "examples/pool-scaled/cluster.yaml", "-f", path.to_str().unwrap()])
+        .exits(1)
+        .stdout
 }
 
 #[test]
@@ -77,13 +92,20 @@ fn pages_work_in_a_browser() {
         ],
     );
     for page in &found {
-        assert_eq!((&page["requests"], &page["unreachable"], &page["overflows"]), (&json!(0), &json!(0), &json!(false)), "{page}");
+        assert_eq!(
+            (&page["requests"], &page["unreachable"], &page["overflows"]),
+            (&json!(0), &json!(0), &json!(false)),
+            "{page}"
+        );
         assert!(page["contrast"].as_f64().unwrap() >= 4.5, "{page}");
         assert_eq!(page["copied"], page["commands"], "{page}");
     }
     let [spot, preference, message, markup, large] = &found[..] else { unreachable!() };
     assert_eq!(spot["grid"], json!(["on-demand-1 ✓ ✕ ✕", "spot-1 ✕ ✓ ✓", "spot-2 ✕ ✓ ✓"]));
-    assert_eq!((&spot["isDark"], &preference["isDark"], &preference["language"]), (&json!(false), &json!(true), &json!("zh-CN")));
+    assert_eq!(
+        (&spot["isDark"], &preference["isDark"], &preference["language"]),
+        (&json!(false), &json!(true), &json!("zh-CN"))
+    );
     assert_eq!(preference["bars"], json!(["A 25 B 90 C 99", "A 100 B 48 C 32"]));
     assert!(message["copied"][0].as_str().unwrap().ends_with("| podfit why -f -"));
     assert!(markup["source"].as_str().unwrap().contains(MARKUP));

@@ -58,7 +58,8 @@ fn checked(block: &str) -> String {
         let (prompt, shown) = example.split_first().unwrap();
         let output = shell(prompt.strip_prefix("$ ").unwrap());
         let real: Vec<&str> = output.lines().collect();
-        let is_hidden_error = real.first().is_some_and(|first| first.starts_with("error: ") && shown.first() == Some(&SKIP));
+        let is_hidden_error =
+            real.first().is_some_and(|first| first.starts_with("error: ") && shown.first() == Some(&SKIP));
         assert!(!is_hidden_error, "{prompt}\n{output}");
         let lines = if matches(shown, &real) { shown.to_vec() } else { refreshed(shown, &real) };
         wanted.extend([prompt].into_iter().chain(&lines).map(|line| format!("{line}\n")));

@@ -11,8 +11,10 @@ const COMMANDS: [&str; 12] =
 #[test]
 fn help_fits_79_columns_and_has_examples_in_both_languages() {
     for command in COMMANDS {
-        for (language, usage, examples) in [("en", "Usage: podfit", "Examples:"), ("zh", "用法：podfit", "示例：")] {
-            let [short, long] = ["-h", "--help"].map(|flag| run(&format!("{command} {flag} --lang {language}")).exits(0).stdout);
+        for (language, usage, examples) in [("en", "Usage: podfit", "Examples:"), ("zh", "用法：podfit", "示例：")]
+        {
+            let [short, long] =
+                ["-h", "--help"].map(|flag| run(&format!("{command} {flag} --lang {language}")).exits(0).stdout);
             assert!(widest_line(&short) <= 79 && widest_line(&long) <= 79, "{long}");
             assert!(short.contains(&format!("{usage} {command}")) && !short.contains(examples), "{short}");
             assert!(long.contains(examples), "{long}");
@@ -52,7 +54,8 @@ fn usage_errors_name_the_cause_in_both_languages() {
 fn every_story_runs_outside_the_repository() {
     let folder = tempfile::tempdir().unwrap();
     for story in STORIES {
-        let demo = |format| Outcome::of(PODFIT.command().current_dir(&folder).args(["demo", story, "-o", format])).exits(0);
+        let demo =
+            |format| Outcome::of(PODFIT.command().current_dir(&folder).args(["demo", story, "-o", format])).exits(0);
         assert!(demo("text").stdout.contains("\ncluster.yaml, asked.yaml, Kubernetes 1."));
         assert!(demo("json").json().is_object());
     }

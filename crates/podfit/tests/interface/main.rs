@@ -23,6 +23,7 @@ fn run_with(environment: &[(&str, &str)], line: &str) -> Outcome {
 }
 
 fn widest_line(text: &str) -> usize {
-    let is_command = |line: &&str| ["podfit ", "kubectl ", "helm "].iter().any(|program| line.trim().starts_with(program));
+    let is_command =
+        |line: &&str| ["podfit ", "kubectl ", "helm "].iter().any(|program| line.trim().starts_with(program));
     text.lines().filter(|line| !is_command(line)).map(unicode_width::UnicodeWidthStr::width).max().unwrap()
 }

@@ -101,7 +101,8 @@ impl Terminal {
     }
 
     fn stacked(&self, header: &Row, rows: &[Row]) -> Vec<String> {
-        let cells = rows.iter().flat_map(|row| row.iter().enumerate()).filter(|(_, entry)| !entry.text.trim().is_empty());
+        let cells =
+            rows.iter().flat_map(|row| row.iter().enumerate()).filter(|(_, entry)| !entry.text.trim().is_empty());
         let lines = cells.flat_map(|(at, entry)| {
             let text = match header.get(at).filter(|name| at > 0 && !name.text.is_empty()) {
                 Some(name) => format!("{}: {}", name.text, entry.text),
