@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::World;
 
 /// Each pod is listed under its controller, and under that one's.
-pub(crate) type PodsByOwner = FxHashMap<(Kind, Name, Name), Vec<Arc<Pod>>>;
+pub(crate) type PodsByOwner = FxHashMap<(Name, Name, Name), Vec<Arc<Pod>>>;
 
 pub(crate) fn controlled_by(kind: Kind, name: Name) -> OwnerReference {
     OwnerReference {
@@ -38,7 +38,7 @@ pub(crate) fn is_active(pod: &Pod) -> bool {
 
 impl World {
     /// The pod's controller, then that one's.
-    fn owners(&self, pod: &Pod) -> impl DoubleEndedIterator<Item = OwnerReference> {
+    pub(crate) fn owners(&self, pod: &Pod) -> impl DoubleEndedIterator<Item = OwnerReference> {
         let second = match self.cluster.objects().controller_of(&pod.metadata) {
             Some(first) => first.metadata.controller().cloned(),
             None => deployment_behind(pod).map(|name| controlled_by(Kind::Deployment, name.into())),
@@ -60,19 +60,19 @@ impl World {
 
     /// The workload's unfinished pods in the input, terminating ones too, in input order.
     pub fn pods_of(&self, workload: &Workload) -> Vec<Arc<Pod>> {
-        self.pods_under(workload.kind, &workload.metadata.namespace, &workload.metadata.name).to_vec()
+        self.pods_under(workload.kind.name(), &workload.metadata.namespace, &workload.metadata.name).to_vec()
     }
 
-    pub(crate) fn pods_under(&self, kind: Kind, namespace: &Name, name: &Name) -> &[Arc<Pod>] {
+    pub(crate) fn pods_under(&self, kind: &str, namespace: &Name, name: &Name) -> &[Arc<Pod>] {
         let index = self.pods_by_owner.get_or_init(|| {
             let mut index = PodsByOwner::default();
             for pod in self.objects.pods.iter().filter(|pod| !pod.is_finished()) {
-                for (kind, name) in self.owners(pod).filter_map(|owner| Some((owner.known_kind()?, owner.name))) {
+                for OwnerReference { kind, name, .. } in self.owners(pod) {
                     index.entry((kind, pod.namespace().clone(), name)).or_default().push(pod.clone());
                 }
             }
             index
         });
-        index.get(&(kind, namespace.clone(), name.clone())).map_or(&[], Vec::as_slice)
+        index.get(&(kind.into(), namespace.clone(), name.clone())).map_or(&[], Vec::as_slice)
     }
 }

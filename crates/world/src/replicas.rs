@@ -111,6 +111,29 @@ impl World {
         which.map(make).collect()
     }
 
+    /// One more pod like this one, with its own claims in the cluster.
+    pub fn copy_of(&mut self, pod: &Pod, serial: usize) -> Arc<Pod> {
+        let mut copy = crate::twins::unborn(pod);
+        copy.metadata.name = format_smolstr!("{}-{serial}", pod.name());
+        self.create_claims(&copy, Vec::new()).into_iter().for_each(|claim| drop(self.cluster.put_object(claim)));
+        Arc::new(copy)
+    }
+
+    /// How many pods like this the quotas allow after `first` of them, and what refuses the next.
+    pub fn room_in_quotas(&self, pod: &Pod, first: usize) -> Option<(usize, Refusal)> {
+        let refusal_after = |pods: usize| {
+            let mut quotas = self.quotas.clone();
+            quotas.count(pod, (first + pods) as i64);
+            quotas.check(pod).err()
+        };
+        let (mut allowed, mut refused) = (0, podfit_model::MOST_REPLICAS);
+        while allowed < refused {
+            let middle = allowed.midpoint(refused);
+            if refusal_after(middle).is_some() { refused = middle } else { allowed = middle + 1 }
+        }
+        Some((allowed, refusal_after(allowed)?))
+    }
+
     /// The node that a DaemonSet's pod is on, or is meant for.
     pub(crate) fn daemon_home(&self, pod: &Pod) -> Option<NodeId> {
         let pinned = || {

@@ -8,7 +8,7 @@ use podfit_model::labels::{
     CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH, TAINT_NOT_READY, TAINT_UNREACHABLE, TAINT_UNSCHEDULABLE,
 };
 use podfit_model::{
-    Addition, ClaimSource, Effect, Kind, Metadata, Name, NodeSelector, Object, Origin, Pod, Toleration,
+    Addition, ClaimSource, Container, Effect, Kind, Metadata, Name, NodeSelector, Object, Origin, Pod, Toleration,
     TolerationOperator, Volume, VolumeClaim, Workload, WorkloadSelector, msg, pointer,
 };
 use rustc_hash::FxBuildHasher;
@@ -25,8 +25,6 @@ pub(crate) const POD_INDEX: &str = "apps.kubernetes.io/pod-index";
 #[derive(Clone, Debug)]
 pub(crate) struct Revision {
     pub workload: Arc<Workload>,
-    /// Empty for kinds that do not roll out.
-    pub hash: Name,
     /// Admitted, but without a name or claims of its own.
     pub model: Arc<Pod>,
     pub refusal: Option<Refusal>,
@@ -93,7 +91,7 @@ impl World {
         if let Some(set) = set {
             return Some(set.template().metadata.labels.get(POD_TEMPLATE_HASH).cloned().unwrap_or_default());
         }
-        let mut pods: Vec<_> = self.pods_under(workload.kind, namespace, name).iter().collect();
+        let mut pods: Vec<_> = self.pods_under(workload.kind.name(), namespace, name).iter().collect();
         pods.sort_by_key(|pod| std::cmp::Reverse((is_active(pod), pod.metadata.creation_timestamp)));
         let mut tried = Vec::new();
         let described = pods.iter().find(|pod| {
@@ -127,7 +125,7 @@ impl World {
 
     /// Whether the workload has pods of another template than its own, which its controller replaces.
     pub fn rolls_out(&self, workload: &Workload) -> bool {
-        let pods = self.pods_under(workload.kind, &workload.metadata.namespace, &workload.metadata.name);
+        let pods = self.pods_under(workload.kind.name(), &workload.metadata.namespace, &workload.metadata.name);
         !pods.is_empty() && {
             let current = self.current_hash(workload);
             pods.iter().any(|pod| is_active(pod) && hash_of(workload.kind, pod) != current)
@@ -143,7 +141,27 @@ impl World {
         if let Some(owner) = (!known).then(|| direct_owner(workload, &model)).and_then(Object::from_workload) {
             self.cluster.put_object(owner);
         }
-        Revision { workload: workload.clone(), hash, model: Arc::new(model), refusal }
+        Revision { workload: workload.clone(), model: Arc::new(model), refusal }
+    }
+
+    /// Gives the revision the containers that a webhook evidently added to a running pod.
+    pub(crate) fn add_injected(&mut self, revision: &mut Revision, running: &Pod) {
+        let Metadata { namespace, name, .. } = &revision.workload.metadata;
+        let stored =
+            self.earlier_form(&revision.workload).or(self.objects.workload(revision.workload.kind, namespace, name));
+        let Some(stored) = stored.filter(|stored| stored.metadata.is_stored()) else { return };
+        let owner = self.objects.controller_of(&running.metadata).unwrap_or(stored);
+        let written = [owner, stored, &revision.workload].map(|workload| &workload.template().spec);
+        let is_injected =
+            |found: &&Container| !written.iter().flat_map(|spec| spec.all_containers()).any(|it| it.name == found.name);
+        let names: Vec<_> = running.spec.all_containers().filter(is_injected).map(|found| found.name.clone()).collect();
+        if names.is_empty() {
+            return;
+        }
+        let spec = Arc::make_mut(&mut Arc::make_mut(&mut revision.model).spec);
+        spec.containers.extend(running.spec.containers.iter().filter(is_injected).cloned());
+        spec.init_containers.extend(running.spec.init_containers.iter().filter(is_injected).cloned());
+        self.assume(msg!("world-injected", workload = revision.workload.title(), containers = names));
     }
 
     /// The pod, and the claims that must be put in the cluster for it.
@@ -158,15 +176,19 @@ impl World {
                 pin(&mut pod, self.cluster.node(node).name());
             }
         }
-        let Self { intake, version, settings, assumptions, cluster, .. } = self;
-        let mut admission = Admission { intake, version: *version, providers: &settings.providers, assumptions };
-        let created = admission.create_claims(&pod, claims, cluster.objects());
+        let created = self.create_claims(&pod, claims);
         (Arc::new(pod), created)
+    }
+
+    pub(crate) fn create_claims(&mut self, pod: &Pod, claims: Vec<VolumeClaim>) -> Vec<Object> {
+        let (mut admission, objects) = self.storage_admission();
+        admission.create_claims(pod, claims, objects)
     }
 
     /// The nodes on which a DaemonSet wants a pod.
     pub(crate) fn daemon_nodes(&self, model: &Pod) -> NodeSet {
         let nodes = self.cluster.nodes_selected_by(&model.spec) & &self.cluster.nodes_tolerated_by(&model.spec);
+        let nodes = nodes.filter(|node| !self.settings.providers.is_virtual(self.cluster.node(node)));
         if model.has_node() { nodes.filter(|node| *self.cluster.node(node).name() == model.node_name) } else { nodes }
     }
 }

@@ -39,7 +39,7 @@ impl Target {
         }
     }
 
-    fn of(object: Object) -> Option<Self> {
+    pub(crate) fn of(object: Object) -> Option<Self> {
         match object {
             Object::Pod(pod) => Some(Self::Pod(pod)),
             other => other.workload().cloned().map(Self::Workload),
@@ -48,7 +48,7 @@ impl Target {
 }
 
 impl Selection {
-    fn covers(&self, namespace: &Name) -> bool {
+    pub(crate) fn covers(&self, namespace: &Name) -> bool {
         self.all_namespaces || self.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
     }
 

@@ -89,24 +89,32 @@ impl World {
 
     /// One more node like this one, healthy and empty but for its DaemonSet pods.
     pub fn add_twin(&mut self, like: NodeId) -> Twin {
-        let twin = self.add_empty_twin(like);
-        let name = self.cluster.node(twin.node).name().clone();
-        let mut daemons = self.daemons_copied(like, twin.node);
+        let (node, objects) = self.twin_of(like, &mut 1);
+        let keys = objects.iter().map(|object| (object.kind(), object.metadata().name.clone())).collect();
+        objects.into_iter().for_each(|object| drop(self.cluster.put_object(object)));
+        let node = self.cluster.put_node(node).0;
+        for pod in self.daemons_for(like, node) {
+            self.cluster.add_pod(pod, node);
+        }
+        Twin { node, objects: keys }
+    }
+
+    /// The DaemonSet pods that a new node gets.
+    pub(crate) fn daemons_for(&mut self, like: NodeId, twin: NodeId) -> Vec<Arc<Pod>> {
+        let name = self.cluster.node(twin).name().clone();
+        let mut daemons = self.daemons_copied(like, twin);
         let served =
             daemons.iter().filter_map(|pod| self.top_workload_of(pod)).map(|set| set.metadata.key()).collect_vec();
         let others = self.objects.daemon_sets.iter().filter(|set| !served.contains(&set.metadata.key()));
-        let others = others.filter(|set| self.cluster.nodes_selected_by(&set.template().spec).contains(twin.node));
+        let others = others.filter(|set| self.cluster.nodes_selected_by(&set.template().spec).contains(twin));
         for set in others.cloned().collect_vec() {
             let revision = self.revision(&set, self.current_hash(&set));
-            if revision.refusal.is_none() && self.daemon_nodes(&revision.model).contains(twin.node) {
-                let identity = Identity::Daemon(format_smolstr!("{}-{name}", set.metadata.name), twin.node);
+            if revision.refusal.is_none() && self.daemon_nodes(&revision.model).contains(twin) {
+                let identity = Identity::Daemon(format_smolstr!("{}-{name}", set.metadata.name), twin);
                 daemons.push(self.make_pod(&revision, identity).0);
             }
         }
-        for pod in daemons {
-            self.cluster.add_pod(pod, twin.node);
-        }
-        twin
+        daemons
     }
 
     /// Pods that were put on it go with it.
@@ -118,7 +126,7 @@ impl World {
     }
 
     /// For each DaemonSet pod on `like`, one that is meant for `twin`.
-    pub(crate) fn daemons_copied(&self, like: NodeId, twin: NodeId) -> Vec<Arc<Pod>> {
+    fn daemons_copied(&self, like: NodeId, twin: NodeId) -> Vec<Arc<Pod>> {
         let node_name = self.cluster.node(twin).name();
         let residents = self.cluster.pods_on(like).iter().map(|pod| &self.cluster.resident(*pod).pod);
         let owned = residents.filter(|pod| is_daemon(pod)).filter_map(|pod| Some((pod, pod.metadata.controller()?)));
@@ -131,10 +139,14 @@ impl World {
         copies.sorted_by_key(|pod| pod.metadata.key()).collect()
     }
 
-    pub(crate) fn add_empty_twin(&mut self, like: NodeId) -> Twin {
+    /// The new node and its own objects. `serial` is where the search for a free name starts.
+    pub(crate) fn twin_of(&self, like: NodeId, serial: &mut usize) -> (Arc<Node>, Vec<Object>) {
         let model = self.cluster.node(like).clone();
-        let names = (1_usize..).map(|serial| format_smolstr!("{}-new-{serial}", model.name()));
-        let name = names.into_iter().find(|name| self.cluster.node_named(name).is_none()).unwrap_or_default();
+        let name_for = |serial: usize| format_smolstr!("{}-new-{serial}", model.name());
+        while self.cluster.node_named(&name_for(*serial)).is_some() {
+            *serial += 1;
+        }
+        let name = name_for(*serial);
         let mut node = Node { metadata: renamed(&model.metadata, name.clone()), ..Node::clone(&model) };
         for key in model.labels().keys().filter(|key| self.names_one_node(key)) {
             node.metadata.labels.insert(key.clone(), name.clone());
@@ -143,10 +155,7 @@ impl World {
         node.spec.taints.retain(|taint| self.lasts(taint, &model));
         node.status.conditions.clear();
         node.status.images.clear();
-        let objects = self.objects_of_node(model.name(), &name);
-        let keys = objects.iter().map(|object| (object.kind(), object.metadata().name.clone())).collect();
-        objects.into_iter().for_each(|object| drop(self.cluster.put_object(object)));
-        Twin { node: self.cluster.put_node(Arc::new(node)).0, objects: keys }
+        (Arc::new(node), self.objects_of_node(model.name(), &name))
     }
 
     /// The CSINode and ResourceSlices of one node, copied for another.

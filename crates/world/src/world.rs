@@ -91,6 +91,12 @@ impl World {
         let Self { intake, version, settings, assumptions, objects, .. } = self;
         (Admission { intake, version: *version, providers: &settings.providers, assumptions }, objects)
     }
+
+    /// Like [`Self::admission`], with the claims and volumes as they are by now.
+    pub(crate) fn storage_admission(&mut self) -> (Admission<'_>, &Objects) {
+        let Self { intake, version, settings, assumptions, cluster, .. } = self;
+        (Admission { intake, version: *version, providers: &settings.providers, assumptions }, cluster.objects())
+    }
 }
 
 pub(crate) fn assume(assumptions: &mut Vec<Message>, assumption: Message) {

@@ -1,11 +1,15 @@
 //! The flags that shape the world and pick targets in it.
 
+mod events;
+
 use std::path::PathBuf;
 
 use podfit_model::{Intake, KubeVersion, Problem, msg};
+use podfit_render::Document;
 use podfit_words::Language;
-use podfit_world::{Selection, Settings, World, parse_selector};
+use podfit_world::{Event, Selection, Settings, Target, World, parse_selector};
 
+pub use self::events::EventArgs;
 use super::input::InputArgs;
 
 #[derive(clap::Args)]
@@ -23,7 +27,7 @@ pub struct WorldArgs {
     seed: u64,
     /// The managed service whose rules apply, or none [default: from the nodes]
     #[arg(long, value_name = "NAME", help_heading = "Scheduler")]
-    provider: Option<String>,
+    pub provider: Option<String>,
 }
 
 impl WorldArgs {
@@ -41,6 +45,12 @@ impl WorldArgs {
             seed: self.seed,
         };
         World::build(intake, settings)
+    }
+
+    /// Where targets are looked for.
+    fn scope(&self, world: &World) -> Selection {
+        let namespace = self.input.namespace.as_ref().or(world.intake.context_namespace.as_ref());
+        Selection { namespace: namespace.map(Into::into), ..Selection::default() }
     }
 
     pub fn load(&self, language: Language) -> Result<World, Problem> {
@@ -78,12 +88,31 @@ pub struct SelectionArgs {
 
 impl SelectionArgs {
     pub fn selection(&self, args: &WorldArgs, world: &World) -> Result<Selection, Problem> {
-        let namespace = args.input.namespace.as_ref().or(world.intake.context_namespace.as_ref());
         Ok(Selection {
             target: self.target.clone(),
-            namespace: namespace.map(Into::into),
             all_namespaces: self.all_namespaces,
             selector: self.selector.as_deref().map(parse_selector).transpose()?,
+            ..args.scope(world)
         })
     }
+
+    /// For a command that is about one workload or pod, which one of `events` may bring.
+    pub fn only_target(&self, args: &WorldArgs, world: &World, events: &[(String, Event)]) -> Result<Target, Problem> {
+        let mut targets = world.targets_among(&self.selection(args, world)?, events)?;
+        if targets.len() == 1 || (self.target.is_some() && !targets.is_empty()) {
+            return Ok(targets.swap_remove(0));
+        }
+        let titles =
+            targets.iter().map(Target::title).chain(world.objects.workloads().map(|workload| workload.title()));
+        Err(msg!(
+            "target-needed",
+            example = titles.map(|title| title.to_lowercase()).next().unwrap_or("deploy/web".into())
+        )
+        .into())
+    }
+}
+
+/// The line that says which cluster and version an answer used.
+pub fn about(world: &World) -> Document {
+    Document::about(&world.intake.files, world.intake.context.as_deref(), world.version)
 }

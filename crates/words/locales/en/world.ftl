@@ -43,3 +43,6 @@ admission-priority-unknown = PriorityClass { $name } is not in the input; it exi
 admission-runtime-unknown = RuntimeClass { $name } is not in the input; it exists, and adds no node selector or toleration.
 admission-provisions-at-once = StorageClass { $class } makes each new claim's volume at once, and every node that it allows can reach it. A zonal disk would tie the pod to one zone.
 admission-storage-unknown = The input has no StorageClass for the new claims; each gets a volume that every node can reach.
+
+world-injected = New pods of { $workload } get the containers that were injected into its running ones: { $containers }.
+target-needed = say which workload or pod this is about, such as { $example }

@@ -40,3 +40,6 @@ admission-priority-unknown = PriorityClass { $name } 不在输入中；假定它
 admission-runtime-unknown = RuntimeClass { $name } 不在输入中；假定它存在，且不添加节点选择算符或容忍度。
 admission-provisions-at-once = StorageClass { $class } 会立即为每个新的申领制备卷，且它允许的所有节点都能访问该卷。若是可用区级磁盘，Pod 将被限定在一个可用区。
 admission-storage-unknown = 输入中没有新申领所需的 StorageClass；假定每个申领都能得到所有节点均可访问的卷。
+
+world-injected = { $workload } 的新 Pod 也会带有注入到其现有 Pod 中的容器：{ $containers }。
+target-needed = 请指明工作负载或 Pod，例如 { $example }

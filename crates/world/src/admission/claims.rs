@@ -44,7 +44,7 @@ impl Admission<'_> {
     }
 
     /// The claim with its default class, and with its volume if it gets one without any pod.
-    pub(super) fn admit_claim(&mut self, mut claim: VolumeClaim, objects: &Objects) -> Vec<Object> {
+    pub fn admit_claim(&mut self, mut claim: VolumeClaim, objects: &Objects) -> Vec<Object> {
         if claim.spec.storage_class_name.is_none() && !claim.metadata.annotations.contains_key(BETA_STORAGE_CLASS) {
             give_default_class(&mut claim, objects);
         }

@@ -13,6 +13,7 @@ use podfit_model::{
 };
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::claims::{bind, provision};
 pub(crate) use self::quota::Quotas;
 use crate::owners::is_active;
 use crate::provider::Providers;

@@ -82,6 +82,18 @@ impl Quotas {
         Self { version, accounts: objects.quotas.iter().map(account).collect() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.accounts.is_empty()
+    }
+
+    /// Adds a quota, or replaces the one of its name, with these pods counted.
+    pub fn put<'a>(&mut self, quota: &Arc<ResourceQuota>, pods: impl Iterator<Item = &'a Arc<Pod>>) {
+        let mut added = Self { version: self.version, accounts: vec![(quota.clone(), vec![0; quota.spec.hard.len()])] };
+        pods.for_each(|pod| added.count(pod, 1));
+        self.accounts.retain(|(known, _)| known.metadata.key() != quota.metadata.key());
+        self.accounts.append(&mut added.accounts);
+    }
+
     /// Counts the pod in, if every quota has room for it.
     pub fn charge(&mut self, pod: &Pod) -> Result<(), Refusal> {
         self.check(pod)?;

@@ -1,13 +1,25 @@
 //! `podfit capacity`.
 
-use podfit_model::{Problem, msg};
+use podfit_model::Problem;
+use podfit_render::views::capacity::Room;
 
 use crate::cli::Status;
 use crate::cli::output::Output;
+use crate::cli::world::{SelectionArgs, WorldArgs, about};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    world: WorldArgs,
+}
 
-pub(super) fn run(_: &Args, _: &Output) -> Result<Status, Problem> {
-    Err(msg!("error-format", command = "capacity", format = "finished").into())
+pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
+    let mut world = args.world.load(output.language())?;
+    let target = args.selection.only_target(&args.world, &world, &[])?;
+    let answer = Room { about: about(&world), capacity: podfit_whatif::capacity(&mut world, &target) };
+    output.show("capacity", &answer)?;
+    std::mem::forget(world);
+    Ok(if answer.capacity.lacking == 0 { Status::Fine } else { Status::Finding })
 }

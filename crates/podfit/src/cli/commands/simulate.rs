@@ -1,13 +1,34 @@
 //! `podfit simulate`.
 
-use podfit_model::{Problem, msg};
+use podfit_model::Problem;
+use podfit_render::views::simulate::Simulate;
+use podfit_world::Scenario;
 
 use crate::cli::Status;
 use crate::cli::output::Output;
+use crate::cli::world::{EventArgs, WorldArgs, about};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    events: EventArgs,
+    #[command(flatten)]
+    world: WorldArgs,
+    /// Look for the events' targets in every namespace
+    #[arg(short = 'A', long, help_heading = "Input")]
+    all_namespaces: bool,
+}
 
-pub(super) fn run(_: &Args, _: &Output) -> Result<Status, Problem> {
-    Err(msg!("error-format", command = "simulate", format = "finished").into())
+pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
+    let mut world = args.world.load(output.language())?;
+    if args.all_namespaces {
+        world.intake.context_namespace = None;
+    }
+    let scenario = Scenario { events: args.events.events(&args.world, &world)?, ..Scenario::default() };
+    let about = about(&world);
+    let (simulation, world) = podfit_whatif::simulate_into(world, &scenario);
+    std::mem::forget(world);
+    let answer = Simulate { about, simulation };
+    output.show("simulate", &answer)?;
+    Ok(if answer.simulation.is_fine() { Status::Fine } else { Status::Finding })
 }

@@ -1,1 +1,131 @@
-//! The answer of `podfit capacity`.
+//! `capacity`: how many more replicas fit, and what runs out.
+
+use podfit_model::{Arg, Message, msg};
+use podfit_whatif::{Capacity, Growth};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::simulate::whereabouts::qualified;
+use crate::{Answer, Block, Cell, Document, Table, Tone, english};
+
+const MOST_ROWS: usize = 6;
+
+pub struct Room {
+    /// Says which cluster this is about.
+    pub about: Document,
+    pub capacity: Capacity,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CapacityJson<'a> {
+    /// Beyond the replicas that the target asks for; null where virtual nodes make it unknowable.
+    more: Option<usize>,
+    /// Counting stopped before the room ran out.
+    #[serde(skip_serializing_if = "std::ops::Not::not", default)]
+    at_least: bool,
+    limited_by: Vec<PluginLimit>,
+    /// How many of the replicas that it asks for find no node.
+    lacking: usize,
+    /// Any one of these would place them.
+    add_nodes: Vec<PoolGrowth<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    obstacle: Option<String>,
+    assumptions: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct PluginLimit {
+    plugin: String,
+    nodes: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct PoolGrowth<'a> {
+    pool: Option<&'a str>,
+    nodes: usize,
+    /// Existing nodes, each with how many more like it.
+    like: std::collections::BTreeMap<&'a str, usize>,
+}
+
+impl Answer for Room {
+    fn document(&self, verbose: bool) -> Document {
+        let (capacity, mut document) = (&self.capacity, self.about.clone());
+        let shown = if verbose { usize::MAX } else { MOST_ROWS };
+        document.blocks.extend([self.verdict(), Block::Gap]);
+        document
+            .blocks
+            .extend(capacity.obstacle.clone().map(|cause| Block::Paragraph(msg!("capacity-obstacle", cause = cause))));
+        if let Some(candidate) = &capacity.left_out {
+            let rows = capacity.limits.iter().take(shown).map(|limit| {
+                let nodes = msg!("capacity-nodes", nodes = limit.nodes, all = capacity.nodes);
+                vec![
+                    Cell::of(nodes),
+                    Cell::of(podfit_why::title(candidate, &limit.rule)),
+                    Cell::Place(limit.location.clone()),
+                ]
+            });
+            document.push(Block::Heading(msg!("capacity-limits")));
+            document.blocks.extend([Block::Table(Table { header: Vec::new(), rows: rows.collect() }), Block::Gap]);
+        }
+        if !capacity.growth.is_empty() {
+            document.push(Block::Heading(msg!("capacity-growth")));
+            document.blocks.extend(capacity.growth.iter().take(shown).map(|growth| Block::Bullet(option(growth))));
+            document.blocks.extend(capacity.growth.first().and_then(|growth| growth.how.clone()).map(Block::Aside));
+        } else if capacity.lacking > 0 {
+            document.push(Block::Paragraph(msg!("capacity-no-growth")));
+        }
+        document.push_assumptions(&capacity.assumptions);
+        document
+    }
+
+    fn json(&self) -> impl Serialize {
+        let capacity = &self.capacity;
+        let limits = capacity
+            .limited_by
+            .iter()
+            .map(|(plugin, nodes)| PluginLimit { plugin: plugin.name().to_owned(), nodes: *nodes });
+        let pools = capacity.growth.iter().map(|growth| PoolGrowth {
+            pool: growth.pool.as_deref(),
+            nodes: growth.nodes,
+            like: growth.like.iter().map(|(name, count)| (name.as_str(), *count)).collect(),
+        });
+        CapacityJson {
+            more: capacity.more,
+            at_least: capacity.is_lower_bound,
+            limited_by: limits.collect(),
+            lacking: capacity.lacking,
+            add_nodes: pools.collect(),
+            obstacle: capacity.obstacle.as_ref().map(english),
+            assumptions: capacity.assumptions.iter().map(english).collect(),
+        }
+    }
+}
+
+impl Room {
+    fn verdict(&self) -> Block {
+        let Capacity { wanted, lacking, more, is_lower_bound, .. } = self.capacity;
+        let target = qualified(&self.capacity.namespace, &self.capacity.target);
+        match more {
+            _ if lacking > 0 => {
+                Block::Verdict(Tone::Bad, msg!("capacity-lacking", target = target, lacking = lacking, wanted = wanted))
+            }
+            None => Block::Verdict(Tone::Good, msg!("capacity-endless", target = target)),
+            Some(more) if is_lower_bound => {
+                Block::Verdict(Tone::Good, msg!("capacity-at-least", target = target, more = more, wanted = wanted))
+            }
+            Some(more) => {
+                Block::Verdict(Tone::Good, msg!("capacity-more", target = target, more = more, wanted = wanted))
+            }
+        }
+    }
+}
+
+fn option(growth: &Growth) -> Message {
+    let like =
+        Arg::some_of(growth.like.iter().map(|(node, count)| msg!("capacity-like", count = *count, node = node)), 4);
+    match &growth.pool {
+        Some(pool) => msg!("capacity-grow-pool", nodes = growth.nodes, pool = pool, like = like),
+        None => msg!("capacity-grow", like = like),
+    }
+}

@@ -1,0 +1,65 @@
+//! Nodes and the pods on them, as reports show them.
+
+use std::sync::Arc;
+
+use podfit_model::{Name, Pod};
+use podfit_world::Event;
+use podfit_world::run::{GroupState, Phase, Run};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NodeFate {
+    Unchanged,
+    Added,
+    Drained,
+    Lost,
+}
+
+#[derive(Clone, Debug)]
+pub struct NodeFacts {
+    pub name: Name,
+    pub zone: Option<Name>,
+    pub pool: Option<Name>,
+    pub fate: NodeFate,
+    /// How many pods it has at the end.
+    pub pods: usize,
+}
+
+/// A replica that is not terminating.
+#[derive(Clone, Debug)]
+pub struct Seat {
+    pub pod: Arc<Pod>,
+    pub node: Option<Name>,
+    pub ready: bool,
+}
+
+/// Every node at the end of the run, by name.
+pub(crate) fn nodes(run: &Run) -> Vec<NodeFacts> {
+    let (cluster, providers) = (run.cluster(), &run.world.settings.providers);
+    let named = |pick: fn(&Event) -> Option<&Vec<Name>>| -> std::collections::BTreeSet<&Name> {
+        run.events.iter().take(run.state().stage).filter_map(|(_, event)| pick(event)).flatten().collect()
+    };
+    let lost = named(|event| if let Event::Lose(nodes) = event { Some(nodes) } else { None });
+    let drained = named(|event| if let Event::Drain(nodes) = event { Some(nodes) } else { None });
+    let facts = |id| {
+        let node = cluster.node(id);
+        let fate = match node.name() {
+            name if lost.contains(name) => NodeFate::Lost,
+            name if drained.contains(name) && node.spec.unschedulable => NodeFate::Drained,
+            name if run.world.objects.nodes.named(name).is_none() => NodeFate::Added,
+            _ => NodeFate::Unchanged,
+        };
+        let (zone, pool) = (providers.zone(node), providers.pool(node));
+        NodeFacts { name: node.name().clone(), zone, pool, fate, pods: cluster.pods_on(id).len() }
+    };
+    let mut nodes: Vec<_> = cluster.all_nodes().iter().map(facts).collect();
+    nodes.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    nodes
+}
+
+pub(crate) fn seats<'a>(run: &'a Run, group: &'a GroupState) -> impl Iterator<Item = Seat> {
+    group.active().map(|replica| Seat {
+        pod: replica.pod.clone(),
+        node: replica.node.map(|node| run.cluster().node(node).name().clone()),
+        ready: replica.phase == Phase::Ready,
+    })
+}

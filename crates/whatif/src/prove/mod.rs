@@ -1,0 +1,229 @@
+//! Whether a claim is true in every run.
+//!
+//! Three things are tried in turn: arguments from the rules, which can only show that a claim
+//! holds; adversaries, which can only break it; and a search of all runs, which does either.
+
+mod adversary;
+mod argument;
+mod counterexample;
+mod outlook;
+mod reduction;
+mod search;
+mod symmetry;
+
+use podfit_engine::devices;
+use podfit_model::{Kind, Message, Name, msg};
+use podfit_world::run::{Run, State, Step};
+use podfit_world::{Scenario, World};
+
+pub use self::counterexample::Counterexample;
+use self::outlook::Outlook;
+use crate::claim::{Span, is_scheduled};
+use crate::{Claim, Measure, Op};
+
+/// How to look, and for how long.
+#[derive(Clone, Copy)]
+pub struct Effort<'a> {
+    /// Allow only the nodes that can come first by score.
+    pub trust_scores: bool,
+    /// Asked often, with the number of states seen so far.
+    pub keep_going: &'a dyn Fn(usize) -> bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Holds,
+    Broken,
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub claim: Claim,
+    pub outcome: Outcome,
+    /// What carries a claim that holds, or what leaves one unknown.
+    pub grounds: Vec<Message>,
+    pub counterexample: Option<Counterexample>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Proof {
+    /// `Deployment/web`.
+    pub target: String,
+    pub namespace: Name,
+    pub events: Vec<String>,
+    pub claims: Vec<Verdict>,
+    /// How many states the search saw.
+    pub states: usize,
+    pub assumptions: Vec<Message>,
+}
+
+impl Proof {
+    /// Broken if any claim is, else unknown if any is.
+    pub fn outcome(&self) -> Outcome {
+        let has = |outcome: &Outcome| self.claims.iter().any(|verdict| verdict.outcome == *outcome);
+        [Outcome::Broken, Outcome::Unknown].into_iter().find(has).unwrap_or(Outcome::Holds)
+    }
+}
+
+/// One claim while it is being decided.
+struct Watch {
+    claim: Claim,
+    /// Its bound gives way to each worse run, so that it ends as the worst that can happen.
+    yields: bool,
+    /// What arguments have shown of its measure.
+    argued: Option<(Span, Vec<Message>)>,
+    broken_by: Option<Vec<Step>>,
+}
+
+impl Watch {
+    fn is_argued(&self) -> bool {
+        self.argued.as_ref().is_some_and(|(span, _)| self.claim.accepts(span))
+    }
+
+    fn is_open(&self) -> bool {
+        self.broken_by.is_none() && !self.is_argued()
+    }
+
+    fn see(&mut self, span: Span, trail: &dyn Fn() -> Vec<Step>) {
+        if self.claim.accepts(&span) {
+            return;
+        }
+        if self.yields {
+            let worst = if self.claim.op == Op::AtMost { span.end() } else { span.start() };
+            self.claim = Claim::new(self.claim.measure.clone(), self.claim.op, *worst);
+        } else {
+            self.broken_by = Some(trail());
+        }
+    }
+}
+
+/// The claims about one subject, and what has been seen of them.
+struct Jury {
+    subject: usize,
+    watches: Vec<Watch>,
+}
+
+impl Jury {
+    fn is_out(&self) -> bool {
+        self.watches.iter().any(Watch::is_open)
+    }
+
+    fn watches_readiness(&self) -> bool {
+        self.watches.iter().any(|watch| watch.claim.measure == Measure::Ready && watch.is_open())
+    }
+
+    /// Judges a state on the way, or with `is_end` the one in which a run has settled for good.
+    fn see(&mut self, run: &Run, is_end: bool, trail: &dyn Fn() -> Vec<Step>) {
+        let fails = is_end && !is_scheduled(run, self.subject);
+        for watch in self.watches.iter_mut().filter(|watch| watch.broken_by.is_none()) {
+            match watch.claim.measure {
+                Measure::Ready if is_end || run.state().stage > 0 => {
+                    watch.see(Measure::Ready.read(run, self.subject), trail)
+                }
+                Measure::Ready => {}
+                _ if fails && !watch.yields => watch.broken_by = Some(trail()),
+                _ if is_end => watch.see(watch.claim.measure.read(run, self.subject), trail),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Decides each claim about the scenario's subject.
+pub fn prove(world: &World, scenario: &Scenario, claims: &[Claim], effort: &Effort<'_>) -> Proof {
+    decide(world, scenario, claims.iter().map(|claim| (claim.clone(), false)).collect(), effort)
+}
+
+/// The claims that the rules do not guarantee, but that a short search shows today's scores to.
+pub fn true_by_scores(world: &World, scenario: &Scenario, proof: &Proof, effort: &Effort<'_>) -> Vec<Claim> {
+    const MOST_STATES: usize = 5_000;
+    let broken = proof.claims.iter().filter(|verdict| verdict.outcome == Outcome::Broken && !effort.trust_scores);
+    let claims: Vec<_> = broken.map(|verdict| verdict.claim.clone()).collect();
+    if claims.is_empty() {
+        return claims;
+    }
+    let keep_going = |states| states < MOST_STATES && (effort.keep_going)(states);
+    let trusting = prove(world, scenario, &claims, &Effort { trust_scores: true, keep_going: &keep_going });
+    trusting
+        .claims
+        .into_iter()
+        .filter(|verdict| verdict.outcome == Outcome::Holds)
+        .map(|verdict| verdict.claim)
+        .collect()
+}
+
+/// A claim that comes with `true` yields: see [`Watch::yields`].
+pub(crate) fn decide(world: &World, scenario: &Scenario, claims: Vec<(Claim, bool)>, effort: &Effort<'_>) -> Proof {
+    let mut run = Run::new(world.clone(), scenario);
+    let start = run.state().clone();
+    let watch = |(claim, yields)| Watch { claim, yields, argued: None, broken_by: None };
+    let mut jury = Jury { subject: run.subject.unwrap_or(0), watches: claims.into_iter().map(watch).collect() };
+    let (mut states, mut doubt) = (0, Some(msg!("prove-no-subject")));
+    let mut grounds = Vec::new();
+    if run.subject.is_some() {
+        let outlook = Outlook::scout(&mut run, &start, &mut jury, effort);
+        doubt = unmodelled(&mut run);
+        if doubt.is_none() {
+            let ending = investigate(&mut run, &start, outlook.as_ref(), &mut jury, effort);
+            (states, grounds) = (ending.states, vec![ending.grounds()]);
+            doubt = (!ending.is_complete).then(|| ending.grounds());
+        } else {
+            jury.watches.iter_mut().for_each(|watch| watch.broken_by = None);
+        }
+    }
+    let hidden = [Kind::Pod, Kind::Node].into_iter().find(|kind| world.intake.hidden.contains(kind));
+    let verdict = |watch: Watch| {
+        let counterexample =
+            watch.broken_by.as_ref().map(|trail| Counterexample::replay(&mut run, &start, trail, &watch.claim, effort));
+        let (outcome, grounds) = match (&counterexample, hidden, &doubt, watch.is_argued()) {
+            (Some(Some(_)), ..) => (Outcome::Broken, Vec::new()),
+            (Some(None), ..) => (Outcome::Unknown, vec![msg!("prove-replay-failed")]),
+            (None, Some(kind), ..) => (Outcome::Unknown, vec![msg!("prove-hidden", kind = kind)]),
+            (None, None, _, true) => (Outcome::Holds, watch.argued.map(|(_, grounds)| grounds).unwrap_or_default()),
+            (None, None, Some(doubt), false) => (Outcome::Unknown, vec![doubt.clone()]),
+            (None, None, None, false) => (Outcome::Holds, grounds.clone()),
+        };
+        Verdict { claim: watch.claim, outcome, grounds, counterexample: counterexample.flatten() }
+    };
+    let claims = jury.watches.into_iter().map(verdict).collect();
+    if effort.trust_scores {
+        run.world.assume(msg!("prove-trusts-scores"));
+    }
+    let subject = run.subject.map(|group| &run.groups()[group]);
+    Proof {
+        target: subject.map(|group| group.title()).unwrap_or_default(),
+        namespace: subject.map(|group| group.namespace.clone()).unwrap_or_default(),
+        events: run.events.iter().map(|(label, _)| label.clone()).collect(),
+        claims,
+        states,
+        assumptions: run.world.assumptions,
+    }
+}
+
+fn investigate(
+    run: &mut Run,
+    start: &State,
+    outlook: Option<&Outlook>,
+    jury: &mut Jury,
+    effort: &Effort<'_>,
+) -> search::Ending {
+    let Some(outlook) = outlook else { return search::Ending::default() };
+    if jury.is_out() {
+        argument::argue(run, start, outlook, jury);
+    }
+    adversary::attack(run, start, jury, effort);
+    search::explore(run, start, outlook, jury, effort)
+}
+
+/// What podfit does not model, that could keep one of the pods in play off a node.
+fn unmodelled(run: &mut Run) -> Option<Message> {
+    let pods: Vec<_> = run.moulds().iter().map(|mould| mould.pod.clone()).collect();
+    for pod in pods.iter().filter(|pod| !pod.spec.resource_claims.is_empty()) {
+        devices::assumptions(run.cluster(), pod).into_iter().for_each(|it| run.world.assume(it));
+    }
+    let mut profiles = pods.iter().filter_map(|pod| run.world.scheduler.profile_named(pod.spec.scheduler()));
+    profiles
+        .find(|profile| profile.has_unknown_filter)
+        .map(|profile| msg!("prove-unknown-filter", profile = &profile.name))
+}

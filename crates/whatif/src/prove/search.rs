@@ -1,0 +1,130 @@
+//! Every run, depth first, with like states visited once.
+
+use itertools::Itertools;
+use podfit_model::{Message, msg};
+use podfit_world::run::{Options, Run, State, Step};
+use rustc_hash::FxHashSet;
+
+use super::outlook::Outlook;
+use super::reduction::Reduction;
+use super::symmetry::Classes;
+use super::{Effort, Jury};
+
+/// About this many bytes may be held by what has been seen and what is still to try.
+const MOST_BYTES: usize = 400 << 20;
+
+#[derive(Default)]
+pub(super) struct Ending {
+    pub states: usize,
+    pub is_complete: bool,
+    is_out_of_memory: bool,
+}
+
+impl Ending {
+    pub fn grounds(&self) -> Message {
+        match self {
+            Self { is_complete: true, .. } => msg!("prove-searched", states = self.states),
+            Self { is_out_of_memory: true, .. } => msg!("prove-out-of-memory", states = self.states),
+            _ => msg!("prove-out-of-time", states = self.states),
+        }
+    }
+}
+
+struct Frame {
+    state: State,
+    untried: Vec<Step>,
+    /// The length of the trail that leads here.
+    depth: usize,
+    bytes: usize,
+}
+
+/// A pod is about to preempt, and victims tell apart nodes that were taken to be alike.
+struct SymmetryBroke;
+
+pub(super) fn explore(run: &mut Run, start: &State, outlook: &Outlook, jury: &mut Jury, effort: &Effort<'_>) -> Ending {
+    if !jury.is_out() || !(effort.keep_going)(0) {
+        return Ending::default();
+    }
+    let measures =
+        jury.watches.iter().filter(|watch| watch.is_open()).map(|watch| watch.claim.measure.clone()).collect_vec();
+    let classes =
+        (!outlook.is_tangled).then(|| Classes::find(run, outlook, &measures, jury.subject, effort.trust_scores));
+    let preemptors = outlook.prospects().filter(|it| it.may_preempt).map(|it| it.group).collect();
+    let mut search =
+        Search { reduction: Reduction::new(outlook, classes, effort.trust_scores), preemptors, jury, effort };
+    search.visit_all(run, start).unwrap_or_else(|SymmetryBroke| {
+        run.world.assume(msg!("prove-victims"));
+        search.reduction.classes = None;
+        search.visit_all(run, start).unwrap_or_default()
+    })
+}
+
+struct Search<'a> {
+    reduction: Reduction,
+    preemptors: FxHashSet<usize>,
+    jury: &'a mut Jury,
+    effort: &'a Effort<'a>,
+}
+
+impl Search<'_> {
+    fn visit_all(&mut self, run: &mut Run, start: &State) -> Result<Ending, SymmetryBroke> {
+        run.restore(start);
+        let (mut seen, mut stack, mut trail) = (FxHashSet::default(), Vec::<Frame>::new(), Vec::new());
+        let mut stacked = 0;
+        loop {
+            let around = self.hurry(run, &mut trail);
+            let picture = self.reduction.picture(run);
+            if seen.insert(picture.key) {
+                let mut steps = around;
+                let waiting = run
+                    .pending()
+                    .into_iter()
+                    .unique_by(|id| run.replica(*id).map(|it| picture.replica(it)))
+                    .collect_vec();
+                for id in waiting {
+                    let options = run.options(id, self.effort.trust_scores);
+                    let is_shut_out = !matches!(options, Options::Bind(_) | Options::Wait { contested: false });
+                    if is_shut_out && self.reduction.classes.is_some() && self.preemptors.contains(&id.group) {
+                        return Err(SymmetryBroke);
+                    }
+                    steps.extend(options.steps(id));
+                }
+                self.jury.see(run, steps.is_empty() && run.is_last_stage(), &|| trail.clone());
+                steps.extend((steps.is_empty() && !run.is_last_stage()).then_some(Step::NextEvent));
+                let mut untried = picture.distinct(run, steps);
+                untried.reverse();
+                let replicas =
+                    trail.last().and_then(|step| step.group()).map_or(0, |group| run.group(group).replicas.len());
+                let bytes = 40 * untried.capacity() + 8 * run.groups().len() + 80 * replicas;
+                stacked += bytes;
+                stack.push(Frame { state: run.state().clone(), untried, depth: trail.len(), bytes });
+            }
+            while let Some(done) = stack.pop_if(|frame| frame.untried.is_empty()) {
+                stacked -= done.bytes;
+            }
+            let is_out_of_memory = stacked + 40 * seen.len() + 1000 * run.remembered() > MOST_BYTES;
+            let goes_on = self.jury.is_out() && !is_out_of_memory && (self.effort.keep_going)(seen.len());
+            let next = stack.last_mut().filter(|_| goes_on).and_then(|frame| Some((frame.untried.pop()?, &*frame)));
+            let Some((step, frame)) = next else {
+                return Ok(Ending { states: seen.len(), is_complete: stack.is_empty(), is_out_of_memory });
+            };
+            run.restore(&frame.state);
+            trail.truncate(frame.depth);
+            run.take(step);
+            trail.push(step);
+        }
+    }
+
+    /// Takes each step that may go first, and returns the others that are not the scheduler's.
+    fn hurry(&mut self, run: &mut Run, trail: &mut Vec<Step>) -> Vec<Step> {
+        let watched = self.jury.watches_readiness().then_some(self.jury.subject);
+        loop {
+            let steps = run.steps_around_scheduler();
+            let Some(step) = steps.iter().copied().find(|step| self.reduction.can_go_first(run, *step, watched)) else {
+                return steps;
+            };
+            run.take(step);
+            trail.push(step);
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! One likely run.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use podfit_engine::devices;
+use podfit_model::{Message, Name, Pod};
+use podfit_world::run::{Action, Controller, Eviction, Run, State, Step, Stuck, Verb, Wait};
+use podfit_world::{Scenario, World};
+
+use crate::driver::{Likely, settle};
+use crate::places::{self, NodeFacts, Seat};
+
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    /// Those that were given a node or left without one and still exist, in the order decided.
+    pub pods: Vec<Placement>,
+    /// Also each workload whose pods cannot all be created.
+    pub stuck: Vec<Stuck>,
+    /// The first is from before any event.
+    pub stages: Vec<Stage>,
+    pub nodes: Vec<NodeFacts>,
+    pub assumptions: Vec<Message>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Placement {
+    pub pod: Arc<Pod>,
+    pub owner: Option<String>,
+    pub node: Option<Name>,
+    pub wait: Option<Wait>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub event: Option<String>,
+    pub changes: Vec<Change>,
+    pub departures: Vec<Departure>,
+}
+
+/// One owner's pods, or those of a namespace that have none, around a stage that changed them.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub namespace: Name,
+    pub owner: Option<String>,
+    pub before: Vec<Seat>,
+    pub after: Vec<Seat>,
+}
+
+/// A pod that had to leave its node.
+#[derive(Clone, Debug)]
+pub struct Departure {
+    pub pod: Arc<Pod>,
+    pub owner: Option<String>,
+    pub node: Name,
+    pub eviction: Eviction,
+    pub is_recreated: bool,
+}
+
+impl Simulation {
+    pub fn is_fine(&self) -> bool {
+        self.stuck.is_empty() && self.pods.iter().all(|placement| placement.node.is_some())
+    }
+}
+
+pub fn simulate(world: World, scenario: &Scenario) -> Simulation {
+    simulate_into(world, scenario).0
+}
+
+/// Also returns the world, with its cluster as the run left it.
+pub fn simulate_into(world: World, scenario: &Scenario) -> (Simulation, World) {
+    let mut policy = Likely::new(world.settings.seed);
+    let mut run = Run::new(world, scenario);
+    let (mut stages, mut stuck) = (Vec::new(), Vec::<Stuck>::new());
+    run.log = Some(Vec::new());
+    let mut before = run.state().clone();
+    loop {
+        settle(&mut run, &mut policy);
+        stuck.extend(run.stuck());
+        let log = run.log.replace(Vec::new()).unwrap_or_default();
+        stages.push(stage(&run, &before, departures(&run, log)));
+        if run.is_last_stage() {
+            break;
+        }
+        before = run.state().clone();
+        run.take(Step::NextEvent);
+    }
+    if stuck.is_empty() {
+        stuck = shortfalls(&run);
+    }
+    let pods = placements(&run, policy);
+    for placement in pods.iter().filter(|placement| !placement.pod.spec.resource_claims.is_empty()) {
+        devices::assumptions(run.cluster(), &placement.pod).into_iter().for_each(|it| run.world.assume(it));
+    }
+    (
+        Simulation { pods, stuck, stages, nodes: places::nodes(&run), assumptions: run.world.assumptions.clone() },
+        run.world,
+    )
+}
+
+fn shortfalls(run: &Run) -> Vec<Stuck> {
+    let event = run.events.last().map_or("-f", |(label, _)| label);
+    let found = (0..run.groups().len()).filter_map(|group| run.shortfall(group));
+    found.map(|(reason, location)| Stuck { event: event.to_owned(), reason, location, pod: None }).collect()
+}
+
+fn owner(run: &Run, group: usize, pod: &Pod) -> Option<String> {
+    match run.groups()[group].controller {
+        Controller::None => None,
+        _ => run.world.owner_of(pod),
+    }
+}
+
+fn placements(run: &Run, mut policy: Likely) -> Vec<Placement> {
+    let mut decided = Vec::new();
+    for (group, state) in run.state().groups.iter().enumerate() {
+        let initial = run.groups()[group].initial();
+        let title = state.replicas.first().and_then(|replica| owner(run, group, &replica.pod));
+        for replica in state.active() {
+            let turn = policy.turns.remove(&replica.id);
+            // A pod that names its node, or came with it, has had no turn.
+            let Some((turn, wait)) = turn.or_else(|| initial.find(replica.id).is_none().then_some((0, None))) else {
+                continue;
+            };
+            let node = replica.node.map(|node| run.cluster().node(node).name().clone());
+            decided.push((turn, Placement { pod: replica.pod.clone(), owner: title.clone(), node, wait }));
+        }
+    }
+    decided.sort_by_key(|(turn, _)| *turn);
+    decided.into_iter().map(|(_, placement)| placement).collect()
+}
+
+fn departures(run: &Run, log: Vec<Action>) -> Vec<Departure> {
+    let departure = |Action { id, pod, node, eviction, .. }| {
+        let owner = owner(run, id.group, &pod);
+        Some(Departure { is_recreated: owner.is_some(), pod, owner, node: node?, eviction })
+    };
+    log.into_iter().filter(|action| action.verb == Verb::Terminate).filter_map(departure).collect()
+}
+
+fn stage(run: &Run, before: &State, departures: Vec<Departure>) -> Stage {
+    let mut changes = IndexMap::<_, Change>::new();
+    for (index, group) in run.groups().iter().enumerate() {
+        let (old, new) = (run.group_in(before, index), run.group(index));
+        let is_same = old.active().map(|it| (it.id, it.node)).eq(new.active().map(|it| (it.id, it.node)));
+        let Some(sample) = old.replicas.iter().chain(&new.replicas).next() else { continue };
+        if is_same && (run.state().stage > 0 || new.active().all(|it| it.node.is_some())) {
+            continue;
+        }
+        let (namespace, owner) = (group.namespace.clone(), owner(run, index, &sample.pod));
+        let blank =
+            || Change { namespace: namespace.clone(), owner: owner.clone(), before: Vec::new(), after: Vec::new() };
+        let change = changes.entry((namespace.clone(), owner.clone())).or_insert_with(blank);
+        change.before.extend(places::seats(run, old));
+        change.after.extend(places::seats(run, new));
+    }
+    let event = run.state().stage.checked_sub(1).map(|index| run.events[index].0.clone());
+    Stage { event, changes: changes.into_values().collect_vec(), departures }
+}

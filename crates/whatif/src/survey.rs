@@ -1,0 +1,113 @@
+//! What is guaranteed of a workload, for one who has made no claim.
+
+use itertools::Itertools;
+use podfit_model::labels::{HOSTNAME, ZONE};
+use podfit_model::{Kind, Name};
+use podfit_world::{Event, Scenario, Target, World};
+
+use crate::prove::decide;
+use crate::{Claim, Effort, Measure, Op, Outcome, Proof, Verdict};
+
+/// A survey asks many questions, so each gets a short search, and only so many nodes are drained.
+const MOST_STATES: usize = 5_000;
+const MOST_DRAINS: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct Survey {
+    /// `scheduled` comes first. Each other claim has the worst value that any run was seen to reach.
+    pub settled: Proof,
+    pub rollout: Option<Proof>,
+    pub drains: Option<Sweep>,
+    pub zones: Option<Sweep>,
+}
+
+/// Whether `scheduled` survives an event on each node, or each zone.
+#[derive(Clone, Debug, Default)]
+pub struct Sweep {
+    pub all: usize,
+    pub survived: usize,
+    pub broken: Option<(Name, Verdict)>,
+}
+
+impl Sweep {
+    pub fn outcome(&self) -> Outcome {
+        match self.broken {
+            Some(_) => Outcome::Broken,
+            None if self.survived == self.all => Outcome::Holds,
+            None => Outcome::Unknown,
+        }
+    }
+}
+
+pub fn survey(world: &World, scenario: &Scenario, effort: &Effort<'_>) -> Survey {
+    let keep_going = |states| states < MOST_STATES && (effort.keep_going)(states);
+    let brief = Effort { keep_going: &keep_going, ..*effort };
+    let ask = |more: Option<(String, Event)>, claims| {
+        let events = scenario.events.iter().cloned().chain(more).collect();
+        decide(world, &Scenario { events, ..scenario.clone() }, claims, &brief)
+    };
+    let has = |key| !world.cluster.nodes_with_label(key).is_empty();
+    let measures =
+        [has(HOSTNAME).then(|| Measure::Per(HOSTNAME.into())), has(ZONE).then(|| Measure::Skew(ZONE.into()))];
+    let mut claims = vec![(Claim::scheduled(), false)];
+    claims.extend(measures.into_iter().flatten().map(|measure| (Claim::new(measure, Op::AtMost, 0), true)));
+    let with_ready =
+        claims.iter().cloned().chain([(Claim::new(Measure::Ready, Op::AtLeast, usize::MAX), true)]).collect_vec();
+    let mut settled = ask(None, if scenario.events.is_empty() { claims } else { with_ready.clone() });
+    if settled.claims[0].outcome == Outcome::Unknown {
+        settled.claims[0] = crate::prove(world, scenario, &[Claim::scheduled()], effort).claims.swap_remove(0);
+    }
+    if !scenario.events.is_empty() || settled.claims[0].outcome == Outcome::Broken {
+        return Survey { settled, rollout: None, drains: None, zones: None };
+    }
+    let sweep = |cases: Vec<(Name, usize, (String, Event))>| {
+        let mut sweep = Sweep { all: cases.iter().map(|(_, weight, _)| weight).sum(), ..Sweep::default() };
+        for (name, weight, event) in cases.into_iter().take(MOST_DRAINS).take_while(|_| (effort.keep_going)(0)) {
+            let verdict = ask(Some(event), vec![(Claim::scheduled(), false)]).claims.swap_remove(0);
+            match verdict.outcome {
+                Outcome::Holds => sweep.survived += weight,
+                Outcome::Broken => return Sweep { broken: Some((name, verdict)), ..sweep },
+                Outcome::Unknown => {}
+            }
+        }
+        sweep
+    };
+    let workload = scenario.subject.as_ref().and_then(|subject| match subject {
+        Target::Workload(workload) => Some(workload),
+        Target::Pod(pod) => world.top_workload_of(pod),
+    });
+    let rolling = workload.filter(|it| matches!(it.kind, Kind::Deployment | Kind::StatefulSet | Kind::DaemonSet));
+    let rollout =
+        rolling.map(|it| ask(Some((format!("--rollout {}", it.title()), Event::Rollout(it.clone()))), with_ready));
+    let zones = world.cluster.domains(ZONE).into_iter().map(|(zone, nodes)| {
+        (zone.clone(), 1, (format!("--lose {ZONE}={zone}"), Event::Lose(world.cluster.node_names(nodes))))
+    });
+    let zones = Some(zones.collect_vec()).filter(|zones| zones.len() > 1).map(sweep);
+    let drains = distinct_nodes(world, scenario)
+        .into_iter()
+        .map(|(name, alike)| (name.clone(), alike, (format!("--drain {name}"), Event::Drain(vec![name]))));
+    Survey { settled, rollout, drains: Some(sweep(drains.collect())), zones }
+}
+
+/// Nodes, each with how many it stands for. Only those of one kind that hold no pod are alike.
+fn distinct_nodes(world: &World, scenario: &Scenario) -> Vec<(Name, usize)> {
+    let cluster = &world.cluster;
+    let selected = match &scenario.subject {
+        Some(Target::Pod(pod)) => cluster.nodes_selected_by(&pod.spec),
+        Some(Target::Workload(workload)) => cluster.nodes_selected_by(&workload.template().spec),
+        None => cluster.all_nodes().clone(),
+    };
+    let mut distinct = Vec::new();
+    for kind in world.node_kinds() {
+        let like = |node| {
+            (cluster.node(node).spec.unschedulable, &cluster.node(node).spec.taints, cluster.node(node).allocatable())
+        };
+        let is_alike = |node| {
+            cluster.pods_on(node).is_empty() && selected.contains(node) && like(node) == like(kind.representative)
+        };
+        let alike = kind.nodes.filter(is_alike);
+        distinct.extend(alike.first().map(|node| (node, alike.len())));
+        distinct.extend((&kind.nodes - &alike).iter().map(|node| (node, 1)));
+    }
+    distinct.into_iter().map(|(node, alike)| (cluster.node(node).name().clone(), alike)).collect()
+}

@@ -1,0 +1,167 @@
+//! What can be done to a cluster.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use podfit_model::{Arg, Kind, MOST_REPLICAS, Name, Objects, Problem, Workload, msg};
+
+use crate::{Selection, Target, World, nearest};
+
+/// The most nodes that one event may add.
+const MOST_NODES: usize = 10_000;
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Scale(Arc<Workload>, usize),
+    Rollout(Arc<Workload>),
+    /// Objects as given. A pod takes the place of the one of its name.
+    Apply(Objects),
+    Drain(Vec<Name>),
+    Lose(Vec<Name>),
+    /// So many more like this node.
+    AddNodes(usize, Name),
+    /// Deletes the workload's pods that have no node, so that they are made anew.
+    DeletePending(Arc<Workload>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scenario {
+    /// Each with the words in which it was asked for.
+    pub events: Vec<(String, Event)>,
+    /// What claims are about. A pod stands for all the pods of its owner.
+    pub subject: Option<Target>,
+    /// Start without the subject's existing pods.
+    pub fresh: bool,
+    /// Leave out the pods that other workloads lack, and those of theirs that have no node.
+    pub alone: bool,
+}
+
+/// Each reads a flag's value. `earlier` events may have created what it names.
+impl Event {
+    pub fn scale(world: &World, within: &Selection, earlier: &[(String, Self)], text: &str) -> Result<Self, Problem> {
+        let parts = text.rsplit_once('=').and_then(|(target, count)| Some((target, count.trim().parse().ok()?)));
+        let (target, replicas) = parts.ok_or_else(|| msg!("event-bad-scale"))?;
+        if replicas > MOST_REPLICAS {
+            return Err(msg!("event-too-many", most = MOST_REPLICAS).into());
+        }
+        let kinds = [Kind::Deployment, Kind::StatefulSet, Kind::ReplicaSet, Kind::ReplicationController];
+        let workload = workload_named(world, within, earlier, target, &kinds)?;
+        match world.objects.controller_of(&workload.metadata) {
+            Some(owner) => Err(msg!("event-scale-owner", owner = owner.title()).into()),
+            None => Ok(Self::Scale(workload, replicas)),
+        }
+    }
+
+    pub fn rollout(world: &World, within: &Selection, earlier: &[(String, Self)], text: &str) -> Result<Self, Problem> {
+        let kinds = [Kind::Deployment, Kind::StatefulSet, Kind::DaemonSet];
+        workload_named(world, within, earlier, text, &kinds).map(Self::Rollout)
+    }
+
+    pub fn add_nodes(world: &World, text: &str) -> Result<Self, Problem> {
+        let parts = text.split_once(':').and_then(|(count, node)| Some((count.trim().parse().ok()?, node.trim())));
+        let (count, node) = parts.ok_or_else(|| msg!("event-bad-add-nodes"))?;
+        if count > MOST_NODES {
+            return Err(msg!("event-too-many", most = MOST_NODES).into());
+        }
+        Ok(Self::AddNodes(count, node_named(world, node)?))
+    }
+
+    /// `NODE` or `KEY=VALUE`, as names in order.
+    pub fn nodes(world: &World, earlier: &[(String, Self)], text: &str) -> Result<Vec<Name>, Problem> {
+        let grown = world.after_new_nodes(earlier);
+        let world = grown.as_ref().unwrap_or(world);
+        match text.split_once('=') {
+            None => Ok(vec![node_named(world, text.trim())?]),
+            Some((key, value)) => Ok(world.cluster.node_names(world.nodes_labelled(key.trim(), value.trim())?)),
+        }
+    }
+}
+
+impl World {
+    /// An error lists the keys that nodes do have.
+    pub fn check_label_key(&self, key: &str) -> Result<(), Problem> {
+        if !self.cluster.nodes_with_label(key).is_empty() {
+            return Ok(());
+        }
+        let keys = near_first(key, self.cluster.label_keys().into_iter().map(Name::as_str).collect());
+        Err(msg!("event-no-key", key = key, keys = keys).into())
+    }
+
+    /// An error lists the keys, or the key's values, that nodes do have.
+    pub fn nodes_labelled(&self, key: &str, value: &str) -> Result<&podfit_engine::NodeSet, Problem> {
+        self.check_label_key(key)?;
+        let domains = self.cluster.domains(key);
+        domains.iter().find(|(known, _)| *known == value).map(|(_, nodes)| *nodes).ok_or_else(|| {
+            let values = near_first(value, domains.iter().map(|(known, _)| known.as_str()).collect());
+            msg!("event-no-value", key = key, value = value, values = values).into()
+        })
+    }
+
+    /// A world with the nodes that these events add or change; None if they do neither.
+    pub fn after_new_nodes(&self, events: &[(String, Event)]) -> Option<Self> {
+        let mut grown = None;
+        for (_, event) in events {
+            match event {
+                Event::AddNodes(count, like) => {
+                    let world = grown.get_or_insert_with(|| self.clone());
+                    let (like, mut serial) = (world.cluster.node_named(like)?, 1);
+                    for _ in 0..*count {
+                        world.cluster.put_node(world.twin_of(like, &mut serial).0);
+                    }
+                }
+                Event::Apply(objects) => objects.nodes.iter().for_each(|node| {
+                    grown.get_or_insert_with(|| self.clone()).cluster.put_node(node.clone());
+                }),
+                _ => {}
+            }
+        }
+        grown
+    }
+
+    /// Like [`Self::targets`], but also finds what these events apply.
+    pub fn targets_among(&self, selection: &Selection, events: &[(String, Event)]) -> Result<Vec<Target>, Problem> {
+        self.targets(selection).or_else(|problem| {
+            let text = selection.target.as_deref().unwrap_or_default().trim();
+            let (kind, name) =
+                text.split_once('/').map_or((Some(Kind::Pod), text), |(kind, name)| (Kind::typed(kind), name));
+            let applied = events.iter().filter_map(|(_, event)| match event {
+                Event::Apply(objects) => Some(objects.of_kind(kind?)),
+                _ => None,
+            });
+            let mut named =
+                applied.flatten().filter(|it| it.metadata().name == name && selection.covers(&it.metadata().namespace));
+            named.find_map(Target::of).map(|target| vec![target]).ok_or(problem)
+        })
+    }
+}
+
+fn near_first(typed: &str, known: Vec<&str>) -> Arg {
+    Arg::some_of(nearest(typed, known.iter().copied()).into_iter().chain(known).unique(), 6)
+}
+
+fn node_named(world: &World, name: &str) -> Result<Name, Problem> {
+    if world.cluster.node_named(name).is_some() {
+        return Ok(name.into());
+    }
+    let names = world.cluster.node_names(world.cluster.all_nodes());
+    Err(msg!("event-no-node", name = name, nodes = near_first(name, names.iter().map(Name::as_str).collect())).into())
+}
+
+fn workload_named(
+    world: &World,
+    within: &Selection,
+    earlier: &[(String, Event)],
+    text: &str,
+    kinds: &[Kind],
+) -> Result<Arc<Workload>, Problem> {
+    let selection = Selection { target: Some(text.to_owned()), ..within.clone() };
+    match world.targets_among(&selection, earlier)?.swap_remove(0) {
+        Target::Workload(workload) if kinds.contains(&workload.kind) => Ok(workload),
+        Target::Pod(_)
+            if text.split_once('/').and_then(|(kind, _)| Kind::typed(kind)).is_some_and(Kind::is_workload) =>
+        {
+            Err(msg!("event-needs-workload", target = text).into())
+        }
+        _ => Err(msg!("event-wrong-kind", kinds = kinds.to_vec()).into()),
+    }
+}

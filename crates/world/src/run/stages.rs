@@ -1,0 +1,260 @@
+//! Setting a run up, and starting each event.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use podfit_model::{Kind, Node, Object, Objects, Pod, Workload, msg};
+use smol_str::format_smolstr;
+
+use super::making::Source;
+use super::{Controller, Event, Phase, Run, Scenario, Slot};
+use crate::owners::is_active;
+use crate::revision::{hash_label, new_hash};
+use crate::template::same_template;
+use crate::twins::unborn;
+use crate::{Target, wanted_replicas};
+
+/// What starting an event does to a workload's template.
+#[derive(Clone, Copy, PartialEq)]
+enum Change {
+    AsGiven,
+    Restart,
+}
+
+impl Run {
+    pub(super) fn prepare(&mut self, scenario: &Scenario) {
+        let objects = self.world.objects.clone();
+        for pod in objects.pods.iter().filter(|pod| is_under_way(pod) && !scenario.alone) {
+            self.adopt_pod(pod);
+        }
+        let subject = scenario.subject.as_ref().and_then(|subject| self.adopt_subject(subject, scenario.fresh));
+        let (mut events, mut rolling) = (scenario.events.clone(), Objects::default());
+        for workload in self.workloads_to_run(scenario, subject) {
+            let group = self.adopt_workload(&workload);
+            if !self.world.rolls_out(&workload) || self.group(group).replicas.is_empty() {
+                self.configure(&workload, Change::AsGiven);
+            } else if !scenario.events.iter().any(|(_, event)| applies(event, &workload)) {
+                Object::from_workload(workload).map(|workload| rolling.insert(workload));
+            }
+        }
+        if let Some(titles) = rolling.workloads().map(|workload| workload.title()).reduce(|all, one| all + ", " + &one)
+        {
+            events.insert(0, (format!("rollout of {titles}"), Event::Apply(rolling)));
+        }
+        for (_, event) in &events {
+            if let Event::Drain(nodes) | Event::Lose(nodes) = event {
+                let nodes = nodes.iter().filter_map(|name| self.cluster().node_named(name)).collect_vec();
+                nodes.into_iter().for_each(|node| drop(self.bring_tenants_into_play(node)));
+            }
+        }
+        self.events = events.into();
+    }
+
+    /// Returns the subject's workload, if it is in the input.
+    fn adopt_subject(&mut self, subject: &Target, fresh: bool) -> Option<Arc<Workload>> {
+        let objects = &self.world.objects;
+        let group = match subject {
+            Target::Pod(pod) => self.adopt_name(&pod.metadata),
+            Target::Workload(workload) => {
+                let owner = objects.controller_of(&workload.metadata).unwrap_or(workload).clone();
+                self.adopt_workload(&owner)
+            }
+        };
+        self.subject = Some(group);
+        for replica in self.group(group).replicas.clone() {
+            self.feel_taints(replica.id);
+            if fresh {
+                self.delete(replica.id);
+            }
+            if fresh && self.groups[group].controller == Controller::None {
+                self.admit_unique(group, 0, Slot::Any, Arc::new(unborn(&replica.pod)));
+            }
+        }
+        let owner = &self.groups[group];
+        let workload =
+            Kind::named(&owner.kind).and_then(|kind| self.world.objects.workload(kind, &owner.namespace, &owner.name));
+        let workload = workload.cloned();
+        if self.groups[group].controller == Controller::None {
+            self.group_mut(group).wanted = 1;
+        } else if fresh && workload.is_some() {
+            self.group_mut(group).sizes.clear();
+        }
+        workload
+    }
+
+    /// Those from manifests, the subject, and those that events name.
+    fn workloads_to_run(&self, scenario: &Scenario, subject: Option<Arc<Workload>>) -> Vec<Arc<Workload>> {
+        let named = scenario.events.iter().flat_map(|(_, event)| match event {
+            Event::Scale(workload, _) | Event::Rollout(workload) => vec![workload],
+            Event::Apply(objects) => objects.workloads().collect(),
+            _ => Vec::new(),
+        });
+        let key = |workload: &Workload| (workload.kind, workload.metadata.key());
+        let asked = named.chain(&subject).map(|workload| key(workload)).collect_vec();
+        self.world.workloads_in_input_order(|workload| {
+            let is_top = self.world.objects.controller_of(&workload.metadata).is_none();
+            (!scenario.alone && self.world.gets_pods(workload)) || (is_top && asked.contains(&key(workload)))
+        })
+    }
+
+    pub(super) fn next_event(&mut self) {
+        self.state.was_stuck = self.is_stuck();
+        self.end_drain();
+        self.state.stage += 1;
+        let events = self.events.clone();
+        match &events[self.state.stage - 1].1 {
+            Event::Scale(named, replicas) => {
+                let mut scaled = Workload::clone(&self.as_it_stands(named));
+                scaled.spec.replicas = i32::try_from(*replicas).ok();
+                self.configure(&Arc::new(scaled), Change::AsGiven);
+            }
+            Event::Rollout(named) => {
+                let workload = self.as_it_stands(named);
+                self.configure(&workload, Change::Restart);
+            }
+            Event::Apply(objects) => self.apply(objects),
+            Event::DeletePending(named) => {
+                let group = self.adopt_workload(named);
+                self.pending().into_iter().filter(|id| id.group == group).for_each(|id| self.delete(id));
+            }
+            Event::Drain(_) => {}
+            Event::Lose(nodes) => {
+                let nodes = nodes.iter().filter_map(|name| self.cluster().node_named(name)).collect_vec();
+                nodes.into_iter().for_each(|node| self.lose(node));
+            }
+            Event::AddNodes(count, like) => self.add_nodes(*count, like),
+        }
+    }
+
+    fn as_it_stands(&mut self, named: &Arc<Workload>) -> Arc<Workload> {
+        let group = self.adopt_workload(named);
+        self.group(group).workload.clone().unwrap_or_else(|| named.clone())
+    }
+
+    /// Hands the workload, in this form, to its controller.
+    fn configure(&mut self, workload: &Arc<Workload>, change: Change) {
+        let group = self.adopt_workload(workload);
+        if workload.kind == Kind::CronJob
+            && self.groups[group].initial.active().next().is_some()
+            && !self.group(group).sizes.is_empty()
+        {
+            return;
+        }
+        let given = self.world.objects.workload(workload.kind, &workload.metadata.namespace, &workload.metadata.name);
+        let running = self.group(group).workload.clone();
+        let earlier = running.as_ref().or(self.world.earlier_form(workload)).or(given);
+        let before = earlier.map(|earlier| wanted_replicas(earlier));
+        let keeps_count = workload.spec.replicas.is_none() && earlier.is_some_and(|it| it.spec.replicas.is_some());
+        let wanted = before.filter(|_| keeps_count).unwrap_or_else(|| wanted_replicas(workload));
+        let hash = match (&running, given) {
+            _ if change == Change::Restart => new_hash(workload, self.state.stage),
+            (Some(running), _) if same_template(running, workload) => {
+                self.groups[group].revisions[self.group(group).current].hash.clone()
+            }
+            (_, Some(given)) if same_template(given, workload) => self.world.current_hash(given),
+            _ if hash_label(workload.kind).is_none() => format_smolstr!("{}", self.state.stage),
+            _ => new_hash(workload, 0),
+        };
+        let current = self.revision_for(group, workload, hash);
+        if workload.kind == Kind::StatefulSet
+            && workload
+                .spec
+                .update_strategy
+                .rolling_update
+                .as_ref()
+                .is_some_and(|update| update.max_unavailable.is_some())
+        {
+            self.assume(msg!("run-one-at-a-time", workload = workload.title()));
+        }
+        let (stage, controller) = (self.state.stage, self.groups[group].controller);
+        let mut form = Workload::clone(workload);
+        form.spec.replicas = i32::try_from(wanted).ok().filter(|_| keeps_count).or(form.spec.replicas);
+        let state = self.group_mut(group);
+        if controller != Controller::ReplicaSet
+            && state.replicas.iter().any(|it| it.is_active() && it.revision != current)
+        {
+            state.rolled_in = Some(stage);
+        }
+        (state.current, state.wanted) = (current, wanted);
+        state.size_mut(current);
+        if controller == Controller::ReplicaSet {
+            state.sizes.truncate(1);
+            state.size_mut(0).desired = wanted;
+        } else if let Some(before) = before.filter(|before| *before != wanted && controller == Controller::Deployment) {
+            state.rescale(&form, before);
+        }
+        state.workload = Some(Arc::new(form));
+    }
+
+    fn apply(&mut self, objects: &Objects) {
+        for object in objects.iter() {
+            match object {
+                Object::Pod(pod) => self.apply_pod(&pod),
+                Object::Node(node) => {
+                    let known = self.cluster().node_named(node.name()).map(|known| self.cluster().node(known));
+                    let status = known.filter(|_| node.allocatable().is_empty()).unwrap_or(&node).status.clone();
+                    self.change_node(Node { status, ..Node::clone(&node) });
+                }
+                Object::PersistentVolumeClaim(claim) => {
+                    let (mut admission, known) = self.world.storage_admission();
+                    if known.volume_claims.get(&claim.metadata.namespace, &claim.metadata.name).is_none() {
+                        admission.admit_claim((*claim).clone(), known).into_iter().for_each(|made| self.put(made));
+                    }
+                }
+                Object::ResourceQuota(quota) => {
+                    let waiting =
+                        self.state.groups.iter().flat_map(|it| &it.replicas).filter(|it| it.phase == Phase::Pending);
+                    let pods = self.world.cluster.residents().map(|(_, it)| &it.pod).chain(waiting.map(|it| &it.pod));
+                    Arc::make_mut(&mut self.state.quotas).put(&quota, pods);
+                }
+                other => match other.workload() {
+                    Some(workload)
+                        if workload.metadata.controller().is_some_and(|owner| owner.kind == "Deployment") => {}
+                    Some(workload) => self.configure(workload, Change::AsGiven),
+                    None => {
+                        // Each template is admitted once, when its event first starts.
+                        self.world.objects.insert(other.clone());
+                        self.put(other);
+                    }
+                },
+            }
+        }
+    }
+
+    fn apply_pod(&mut self, given: &Arc<Pod>) {
+        let mut pod = if given.metadata.is_stored() { unborn(given) } else { Pod::clone(given) };
+        let (mut admission, objects) = self.world.admission();
+        let admitted = admission.admit_pod(&mut pod, objects);
+        let group = self.adopt_name(&pod.metadata);
+        let namesake = self.group(group).replicas.iter().find(|replica| replica.pod.name() == pod.name()).cloned();
+        if namesake.as_ref().is_some_and(|it| it.pod.spec == pod.spec && it.pod.labels() == pod.labels()) {
+            return;
+        }
+        namesake.iter().for_each(|replica| self.delete(replica.id));
+        if self.groups[group].controller == Controller::None {
+            self.group_mut(group).wanted = 1;
+        }
+        if let Err(refusal) = admitted.and_then(|()| self.state.quotas.check(&pod)) {
+            self.groups[group].refusal = Some(refusal);
+            return;
+        }
+        self.world.create_claims(&pod, Vec::new()).into_iter().for_each(|claim| self.put(claim));
+        let (revision, slot) = namesake.map_or((0, Slot::Any), |replica| (replica.revision, replica.slot));
+        self.admit_unique(group, revision, slot, Arc::new(pod));
+    }
+
+    /// Whether the revision's pods are made from a template, not copied.
+    pub(super) fn has_template(&self, group: usize, revision: usize) -> bool {
+        matches!(self.groups[group].revisions[revision].source, Source::Template(_))
+    }
+}
+
+/// The pod is waiting for a node, or is leaving one.
+fn is_under_way(pod: &Pod) -> bool {
+    pod.has_node() != is_active(pod) && !pod.is_finished()
+}
+
+fn applies(event: &Event, workload: &Workload) -> bool {
+    let metadata = &workload.metadata;
+    matches!(event, Event::Apply(objects) if objects.workload(workload.kind, &metadata.namespace, &metadata.name).is_some())
+}

@@ -1,0 +1,221 @@
+//! The single steps of a run.
+
+use std::sync::Arc;
+
+use podfit_engine::NodeId;
+use podfit_model::{Name, Pod};
+
+use super::{Choice, Phase, ReplicaId, Run, Slot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// A Deployment changes the sizes of its ReplicaSets.
+    Resize {
+        group: usize,
+    },
+    Create {
+        group: usize,
+        revision: usize,
+        slot: Slot,
+    },
+    /// A ReplicaSet that is too large ranks its pods.
+    Choose {
+        group: usize,
+        revision: usize,
+    },
+    Terminate(ReplicaId),
+    Bind(ReplicaId, NodeId),
+    Preempt(ReplicaId, NodeId),
+    /// Preemption no longer helps the pod, so it loses its nominated node.
+    Release(ReplicaId),
+    Ready(ReplicaId),
+    Delete(ReplicaId),
+    /// A drain starts on its next node.
+    Cordon,
+    /// Only once no other step is possible.
+    NextEvent,
+}
+
+impl Step {
+    pub fn replica(self) -> Option<ReplicaId> {
+        match self {
+            Self::Terminate(id)
+            | Self::Bind(id, _)
+            | Self::Preempt(id, _)
+            | Self::Release(id)
+            | Self::Ready(id)
+            | Self::Delete(id) => Some(id),
+            _ => None,
+        }
+    }
+
+    pub fn group(self) -> Option<usize> {
+        match self {
+            Self::Resize { group } | Self::Create { group, .. } | Self::Choose { group, .. } => Some(group),
+            other => other.replica().map(|id| id.group),
+        }
+    }
+}
+
+/// Steps of which any `at_once` may be taken in a row, without asking again.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub steps: Vec<Step>,
+    pub at_once: usize,
+}
+
+impl Offer {
+    pub(super) fn all(steps: impl IntoIterator<Item = Step>) -> Self {
+        Self::some(usize::MAX, steps)
+    }
+
+    pub(super) fn some(at_once: usize, steps: impl IntoIterator<Item = Step>) -> Self {
+        Self { steps: steps.into_iter().collect(), at_once }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Verb {
+    Create,
+    Bind,
+    Ready,
+    Terminate,
+    Delete,
+}
+
+/// What a step did to a pod.
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub stage: usize,
+    pub verb: Verb,
+    pub id: ReplicaId,
+    pub pod: Arc<Pod>,
+    pub node: Option<Name>,
+    pub eviction: super::Eviction,
+}
+
+impl Run {
+    /// What the group's controller, and whoever evicts its pods, may do now.
+    pub fn offers(&self, group: usize) -> Vec<Offer> {
+        let mut offers = self.controller_offers(group);
+        offers.extend(self.eviction_offers(group));
+        offers.retain(|offer| offer.at_once > 0 && !offer.steps.is_empty());
+        offers
+    }
+
+    /// What the kubelets may do to the group's pods now.
+    pub fn kubelet_steps(&self, group: usize) -> impl Iterator<Item = Step> {
+        self.group(group).replicas.iter().filter_map(|replica| {
+            let step = match replica.phase {
+                Phase::Starting => Step::Ready(replica.id),
+                Phase::Terminating => Step::Delete(replica.id),
+                Phase::Pending | Phase::Ready => return None,
+            };
+            self.is_reachable(replica.node?).then_some(step)
+        })
+    }
+
+    /// Every step that is possible now but those of the scheduler: see [`Self::options`].
+    pub fn steps_around_scheduler(&self) -> Vec<Step> {
+        let groups = 0..self.groups.len();
+        let offered = groups.clone().flat_map(|group| self.offers(group)).flat_map(|offer| offer.steps);
+        let mut steps: Vec<_> = offered.chain(self.may_cordon().then_some(Step::Cordon)).collect();
+        steps.extend(groups.flat_map(|group| self.kubelet_steps(group)));
+        steps.dedup();
+        steps
+    }
+
+    pub fn pending(&self) -> Vec<ReplicaId> {
+        let replicas = self.state.groups.iter().flat_map(|group| &group.replicas);
+        replicas.filter(|replica| replica.phase == Phase::Pending).map(|replica| replica.id).collect()
+    }
+
+    /// Every step that is possible now. None is left once the last event has settled.
+    pub fn steps(&mut self, trust_scores: bool) -> Vec<Step> {
+        let mut steps = self.steps_around_scheduler();
+        for id in self.pending() {
+            steps.extend(self.options(id, trust_scores).steps(id));
+        }
+        steps.extend((steps.is_empty() && !self.is_last_stage()).then_some(Step::NextEvent));
+        steps
+    }
+
+    /// Whether [`Self::steps`] would hold this step.
+    pub fn allows(&mut self, step: Step, trust_scores: bool) -> bool {
+        match step {
+            Step::Resize { group }
+            | Step::Create { group, .. }
+            | Step::Choose { group, .. }
+            | Step::Terminate(ReplicaId { group, .. }) => {
+                self.offers(group).iter().any(|offer| offer.steps.contains(&step))
+            }
+            Step::Bind(id, _) | Step::Preempt(id, _) | Step::Release(id) => {
+                let waits = self.replica(id).is_some_and(|replica| replica.phase == Phase::Pending);
+                waits && self.options(id, trust_scores).steps(id).contains(&step)
+            }
+            Step::Ready(id) | Step::Delete(id) => self.kubelet_steps(id.group).any(|possible| possible == step),
+            Step::Cordon => self.may_cordon(),
+            Step::NextEvent => self.steps(trust_scores) == [step],
+        }
+    }
+
+    /// Takes a step that is possible now.
+    pub fn take(&mut self, step: Step) {
+        match step {
+            Step::Resize { group } => self.resize(group),
+            Step::Create { group, revision, slot } => drop(self.create(group, revision, slot)),
+            Step::Choose { group, revision } => self.choose(group, revision),
+            Step::Terminate(id) => self.terminate(id),
+            Step::Bind(id, node) => self.bind_replica(id, node),
+            Step::Preempt(id, node) => self.preempt_on(id, node),
+            Step::Release(id) => self.reseat(id, |replica| replica.nominated = None),
+            Step::Ready(id) => {
+                self.edit(id, |replica| replica.phase = Phase::Ready);
+                self.record(Verb::Ready, id);
+            }
+            Step::Delete(id) => self.delete(id),
+            Step::Cordon => self.cordon_next(),
+            Step::NextEvent => self.next_event(),
+        }
+    }
+
+    pub(super) fn terminate(&mut self, id: ReplicaId) {
+        let Some(replica) = self.replica(id).filter(|replica| replica.is_active()) else { return };
+        let (revision, choice) = (replica.revision, replica.choice);
+        match self.seats.get(&id) {
+            None => self.delete(id),
+            Some(seat) => {
+                self.world.cluster.set_terminating(*seat, true);
+                self.edit(id, |replica| (replica.phase, replica.choice) = (Phase::Terminating, Choice::Kept));
+                self.record(Verb::Terminate, id);
+            }
+        }
+        if choice == Choice::Tied {
+            self.settle_tie(id.group, revision);
+        }
+    }
+
+    pub(super) fn delete(&mut self, id: ReplicaId) {
+        self.record(Verb::Delete, id);
+        let group = self.group_mut(id.group);
+        let Some(at) = group.position(id) else { return };
+        let replica = group.replicas.remove(at);
+        self.unseat(&replica);
+        self.count_in_quotas(&replica.pod, -1);
+    }
+
+    pub(super) fn record(&mut self, verb: Verb, id: ReplicaId) {
+        let Some(log) = &mut self.log else { return };
+        let Some(replica) = self.state.groups[id.group].find(id) else { return };
+        let node =
+            replica.node.filter(|_| verb != Verb::Create).map(|node| self.world.cluster.node(node).name().clone());
+        log.push(Action {
+            stage: self.state.stage,
+            verb,
+            id,
+            pod: replica.pod.clone(),
+            node,
+            eviction: replica.eviction,
+        });
+    }
+}
