@@ -17,7 +17,9 @@ import re
 import ssl
 import subprocess
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -65,20 +67,26 @@ def choosing_seconds(cluster: ControlPlane, port: int) -> float:
     return float(re.findall(r"^scheduler_scheduling_algorithm_duration_seconds_sum (\S+)", metrics, re.M)[0])
 
 
+def bindings(cluster: ControlPlane, since: str) -> Iterator[str]:
+    """The names of the batch's pods as they are bound. The server ends a watch that falls behind."""
+    while True:
+        with closing(cluster.connect()) as connection:
+            query = f"watch=1&resourceVersion={since}&labelSelector=batch&fieldSelector=spec.nodeName!="
+            connection.request("GET", f"{PODS}?{query}", headers={"Authorization": f"Bearer {cluster.token}"})
+            for line in connection.getresponse():
+                event = json.loads(line)
+                if event.get("type") not in ("ADDED", "MODIFIED"):
+                    raise RuntimeError(f"the watch failed: {event}")
+                since = event["object"]["metadata"]["resourceVersion"]
+                yield event["object"]["metadata"]["name"]
+
+
 def watch_bindings(cluster: ControlPlane, since: str, count: int) -> float:
-    connection, bound, first = cluster.connect(), set(), 0.0
-    connection.request(
-        "GET",
-        f"{PODS}?watch=1&resourceVersion={since}&labelSelector=batch&fieldSelector=spec.nodeName!=",
-        headers={"Authorization": f"Bearer {cluster.token}"},
-    )
-    for line in connection.getresponse():
-        first = first or time.monotonic()
-        bound.add(json.loads(line)["object"]["metadata"]["name"])
-        if len(bound) == count:
-            connection.close()
-            return time.monotonic() - first
-    raise RuntimeError(f"only {len(bound)} of {count} pods were bound")
+    names = bindings(cluster, since)
+    bound, first = {next(names)}, time.monotonic()
+    while len(bound) < count:
+        bound.add(next(names))
+    return time.monotonic() - first
 
 
 def load_cluster(cluster: ControlPlane, objects: list[Object]) -> None:

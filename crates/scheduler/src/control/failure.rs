@@ -76,7 +76,7 @@ impl Control {
         let Some(pending) = self.pending.get_mut(key) else { return };
         pending.reporting = false;
         let Err(error) = result else { return };
-        (pending.cause, pending.evicted) = (None, Vec::new());
+        (pending.overwritten, pending.cause, pending.evicted) = (None, None, Vec::new());
         if !error.is(http::StatusCode::CONFLICT) && !error.is(http::StatusCode::NOT_FOUND) {
             warn!(namespace = %key.0, pod = %key.1, %error, "report-failed");
         }
@@ -91,7 +91,8 @@ impl Control {
             let seated = self.mirror.seated(&victim.metadata.key());
             seated.is_some_and(|pod| pod.metadata.uid == victim.metadata.uid && !pod.metadata.is_terminating())
         };
-        pending.reporting || pending.evicted.iter().any(looks_alive)
+        let is_stale = pending.overwritten.as_ref() == Some(&pending.version);
+        pending.reporting || is_stale || pending.evicted.iter().any(looks_alive)
     }
 
     /// Promises the node to the pod, takes it from lesser nominees, and returns the victims.
@@ -143,6 +144,7 @@ impl Control {
         }
         report.cause.take_if(|cause| pending.cause.replace(cause.clone()).as_ref() == Some(cause));
         pending.reporting = true;
+        pending.overwritten = report.is_new().then(|| report.version.clone());
         pending.evicted.clone_from(&report.victims);
         self.start(Write::Report, report.pod.clone(), |writer| async move { writer.report(report).await });
     }

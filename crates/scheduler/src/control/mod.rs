@@ -42,6 +42,8 @@ struct Pending {
     version: Name,
     /// A report on it is on its way to the server.
     reporting: bool,
+    /// The version that the last report replaced: until the watch shows a later one, `pod` is stale.
+    overwritten: Option<Name>,
     /// The last cause that went out in an event.
     cause: Option<String>,
     /// The victims of its last preemption.

@@ -84,7 +84,10 @@ impl Control {
         self.mirror.nominate(&pod, nominated.filter(|_| !pod.metadata.is_terminating()));
         if pod.spec.scheduler() == self.policy.profile.name {
             self.queue.add(&pod, Instant::now());
-            self.pending.insert(key, Pending { pod, version, reporting: false, cause: None, evicted: Vec::new() });
+            self.pending.insert(
+                key,
+                Pending { pod, version, reporting: false, overwritten: None, cause: None, evicted: Vec::new() },
+            );
         }
     }
 }

@@ -146,14 +146,15 @@ impl Watcher {
     async fn follow(mut self) {
         let mut retry = Retry::default();
         while !self.news.is_closed() {
-            let started = Instant::now();
+            let (started, version) = (Instant::now(), self.version.clone());
             let ended = self.watch().await;
-            let lasted = started.elapsed() > Duration::from_secs(10);
             if let Err(error) = &ended {
                 self.complain(error);
                 self.tell(News::Interrupted(self.kind)).await;
             }
-            if lasted {
+            // In a burst the server also ends a watch that has fallen behind; waiting would make that worse.
+            let was_sound = started.elapsed() > Duration::from_secs(10) || (ended.is_ok() && self.version != version);
+            if was_sound {
                 retry = Retry::default();
             } else {
                 retry.pause().await;
