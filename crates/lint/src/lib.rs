@@ -1,1 +1,114 @@
-//! Rules that do not do what they seem to.
+//! Finds rules that do nothing, contradict each other, or will hurt later. Returns plain data.
+//!
+//! To add a rule, write a module in `rules/`, list it in `rules::ALL`, and describe it in `docs/lint.md`.
+
+mod logic;
+mod rules;
+mod scene;
+mod subject;
+mod trial;
+
+use itertools::Itertools;
+use podfit_model::{Kind, Message, Metadata, Name, Problem, msg};
+use podfit_world::provider::{Flaw, Manifest, Providers};
+pub use podfit_world::provider::{LintRule, Severity};
+use podfit_world::{Selection, World};
+
+use crate::rules::Check;
+use crate::scene::Scene;
+use crate::subject::{Scope, Subject};
+use crate::trial::Allowance;
+
+/// Lists the ids of the rules to keep quiet about, or says `all`.
+const IGNORE: &str = "podfit.io/ignore";
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// `Deployment/web`.
+    pub object: String,
+    pub namespace: Name,
+    pub flaw: Flaw,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// By file and line.
+    pub findings: Vec<Finding>,
+    /// How many objects were checked.
+    pub checked: usize,
+    /// How many findings an annotation silenced.
+    pub ignored: usize,
+    /// Without nodes, the rules that need them did not run.
+    pub has_nodes: bool,
+    pub assumptions: Vec<Message>,
+}
+
+/// Every rule: podfit's own, then those of the providers.
+pub fn rules(providers: &Providers) -> Vec<LintRule> {
+    let of_providers = providers.iter().flat_map(|provider| provider.lint_rules().iter().copied());
+    rules::ALL.iter().map(|(rule, _)| *rule).chain(of_providers).unique_by(|rule| rule.id).collect()
+}
+
+/// `providers` are those whose rules run, whether or not the nodes show them.
+pub fn lint(world: &mut World, selection: &Selection, providers: &Providers) -> Result<Report, Problem> {
+    let everyone = Subject::all_in(world);
+    let scope = Scope::new(world, selection, &everyone)?;
+    let allowance = Allowance::default();
+    let mut report = Report { has_nodes: !world.cluster.all_nodes().is_empty(), ..Report::default() };
+    for subject in everyone.iter().filter(|subject| scope.has_subject(subject)) {
+        let scene = Scene::new(world, subject, &everyone, &allowance);
+        let own = rules::ALL.iter().flat_map(|(_, check)| match check {
+            Check::Pods(check) => check(&scene),
+            Check::Budgets(_) => Vec::new(),
+        });
+        let manifest = Manifest { pod: &subject.pod, workload: subject.workload(), cluster: scene.cluster };
+        let flaws = own.chain(providers.iter().flat_map(|provider| provider.lint(manifest))).collect();
+        report.add(subject.target.title(), &[subject.target.metadata(), &subject.pod.metadata], flaws);
+    }
+    for budget in world.objects.budgets.iter().filter(|budget| scope.has(&budget.metadata)) {
+        let flaws = rules::ALL.iter().flat_map(|(_, check)| match check {
+            Check::Budgets(check) => check(budget, world, &everyone),
+            Check::Pods(_) => Vec::new(),
+        });
+        report.add(title(Kind::PodDisruptionBudget, &budget.metadata), &[&budget.metadata], flaws.collect());
+    }
+    for config in world.objects.config_maps.iter().filter(|config| scope.has(&config.metadata)) {
+        let flaws = providers.iter().flat_map(|provider| provider.lint_config_map(config)).collect_vec();
+        if !flaws.is_empty() {
+            report.add(title(Kind::ConfigMap, &config.metadata), &[&config.metadata], flaws);
+        }
+    }
+    report.findings.sort_by_cached_key(|Finding { flaw, namespace, object }| (flaw.location.clone(), namespace.clone(), object.clone()));
+    // What the world assumes is about placing pods, which takes nodes.
+    report.assumptions = if report.has_nodes { &world.assumptions } else { &world.intake.assumptions }.clone();
+    report.assumptions.extend(Some(allowance.refused()).filter(|trials| *trials > 0).map(|trials| msg!("lint-trials-cut", trials = trials)));
+    Ok(report)
+}
+
+fn title(kind: Kind, metadata: &Metadata) -> String {
+    format!("{kind}/{}", metadata.name)
+}
+
+impl Report {
+    /// `annotated` is the object's metadata, then that of its pod template.
+    fn add(&mut self, object: String, annotated: &[&Metadata], flaws: Vec<Flaw>) {
+        self.checked += 1;
+        let lists = annotated.iter().filter_map(|metadata| metadata.annotations.value(IGNORE));
+        let ignored = lists.flat_map(|list| list.split([',', '，', ';', ' ', '\n'])).map(str::to_lowercase).collect_vec();
+        for flaw in flaws {
+            if ignored.iter().any(|id| [flaw.rule, "all", "*"].contains(&id.as_str())) {
+                self.ignored += 1;
+            } else {
+                self.findings.push(Finding { object: object.clone(), namespace: annotated[0].namespace.clone(), flaw });
+            }
+        }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.flaw.severity == severity).count()
+    }
+
+    pub fn worst(&self) -> Option<Severity> {
+        self.findings.iter().map(|finding| finding.flaw.severity).max()
+    }
+}

@@ -22,23 +22,23 @@ pub fn alike(one: &str, other: &str) -> bool {
 }
 
 impl ClosedLabel {
+    /// Where nodes have the label, lint's own rule compares with them instead.
     pub fn lint(&self, Manifest { pod, cluster, .. }: Manifest<'_>) -> Vec<Flaw> {
+        let is_unseen = |key: &str| cluster.nodes_with_label(key).is_empty();
         let mut flaws = Vec::new();
         for LabelDemand { requirement, pointer, .. } in LabelDemand::all_of(pod) {
             let key = &requirement.key;
+            if !alike(key, self.key) || !is_unseen(key) || !is_unseen(self.key) {
+                continue;
+            }
             let mut flag = |message, right: Vec<&str>| {
                 let suggestion = msg!("provider-write-instead", count = right.len(), right = right);
                 flaws.push(MISSPELT_LABEL.flaw(&pod.metadata.origin, &pointer, message, suggestion));
             };
-            let in_use = cluster.domains(key);
             if key != self.key {
-                if alike(key, self.key) && in_use.is_empty() {
-                    flag(msg!("provider-misspelt-key", key = key), vec![self.key]);
-                }
+                flag(msg!("provider-misspelt-key", key = key), vec![self.key]);
             } else if matches!(requirement.operator, Operator::In | Operator::NotIn) {
-                let exists =
-                    |value: &str| self.values.contains(&value) || in_use.iter().any(|(used, _)| *used == value);
-                for value in requirement.values.iter().filter(|value| !exists(value)) {
+                for value in requirement.values.iter().filter(|value| !self.values.contains(&value.as_str())) {
                     let meant = self.values.iter().find(|known| alike(known, value));
                     let right = meant.map_or_else(|| self.values.to_vec(), |meant| vec![*meant]);
                     flag(msg!("provider-misspelt-value", key = key, value = value), right);

@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod devices;
+mod lint;
 mod providers;
 mod tke;
+mod whatif;
 
 use podfit_testkit::{Outcome, Podfit};
 use serde_json::{Value, json};

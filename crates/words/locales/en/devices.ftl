@@ -36,3 +36,8 @@ devices-assume-extended = A DeviceClass can provide { $resource } on every node 
 devices-assume-fields = These fields of devices and claims are not modelled: { $fields }.
 devices-assume-selector = Every device passes a selector that podfit cannot evaluate: { $selector }
 devices-assume-no-slices = No driver publishes devices: the input has no ResourceSlice.
+
+devices-on = { $more ->
+    [0] on { $node }, { $detail }
+   *[other] on { $node } ({ $more } more are alike), { $detail }
+  }

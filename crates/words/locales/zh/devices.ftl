@@ -24,6 +24,11 @@ devices-error = 分配设备时出错：{ $error }
 devices-assume-old = 资源申领在每个节点上都能满足；podfit 不为 Kubernetes { $version } 分配设备。
 devices-assume-met = 运行中 Pod 的资源申领在每个节点上都能满足，尽管输入中 { $missing }。
 devices-assume-extended = 在未公布 { $resource } 的节点上，DeviceClass 都能提供该资源；这些设备不计数。
-devices-assume-fields = 未模拟设备和资源申领的以下字段：{ $fields }。
+devices-assume-fields = 未对设备和资源申领的以下字段建模：{ $fields }。
 devices-assume-selector = podfit 无法求值以下选择算符，视为所有设备都满足：{ $selector }
 devices-assume-no-slices = 没有驱动发布设备：输入中没有 ResourceSlice。
+
+devices-on = { $more ->
+    [0] 在 { $node } 上，{ $detail }
+   *[other] 在 { $node } 上（另有 { $more } 个节点类似），{ $detail }
+  }

@@ -24,7 +24,7 @@ eks-label-pool = 为节点组 { $pool } 添加 Kubernetes 标签 { $key }={ $val
 eks-grow-pool = 将节点组 { $pool } 的所需大小增加 { $nodes }（aws eks update-nodegroup-config --scaling-config）
 eks-pod-limit = 在 EKS 上，节点的 Pod 数上限取决于其 IP 地址数。使用更大的实例或前缀委派可以提高上限。
 eks-no-profile = 没有 Fargate 配置文件选中这些新 Pod；配置文件无法从集群中读取。
-eks-fargate-scheduler = Fargate 会为每个匹配 Fargate 配置文件的 Pod 单独启动一台机器。podfit 不模拟这一过程；Pod 的事件会说明它在等待什么。
+eks-fargate-scheduler = Fargate 会为每个匹配 Fargate 配置文件的 Pod 单独启动一台机器。podfit 未对其建模；Pod 的事件会说明它在等待什么。
 eks-taint-fargate = Fargate 机器，仅供一个 Pod 使用
 eks-rule-capacity-labels = 混淆了 EKS 的两种容量类型标签
 eks-both-labels = Pod 同时要求两种容量类型标签，但一个节点只会带有节点组或 Karpenter 其中一方的标签。
@@ -43,8 +43,8 @@ gke-autopilot = 资源请求按清单所写计算，但 Autopilot 会补全请�
 cce-label-pool = 在 CCE 控制台为节点池 { $pool } 添加 K8s 标签 { $key }={ $value }，并同步到存量节点
 cce-grow-pool = 在 CCE 控制台将节点池 { $pool } 扩容 { $nodes } 个节点
 cce-pod-limit = 在 CCE 上，节点的最大实例数取决于其内存，以及容器网段或网卡数量。
-cce-no-bursting = 带有 virtual-kubelet.io/burst-to-cci 标签的 Pod 留在集群内；未模拟弹性到 CCI 的过程。
-cce-volcano = Volcano 是 CCE 的插件，有自己的队列、成组调度和装箱策略。podfit 不模拟它；请查看该 Pod 的 PodGroup。
+cce-no-bursting = 带有 virtual-kubelet.io/burst-to-cci 标签的 Pod 留在集群内；未对弹性到 CCI 的过程建模。
+cce-volcano = Volcano 是 CCE 的插件，有自己的队列、编组调度和装箱策略。podfit 未对其建模；请查看该 Pod 的 PodGroup。
 cce-taint-upgrade = 正在升级
 cce-taint-cni = 网络插件异常
 

@@ -11,8 +11,7 @@ mod search;
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-use podfit_model::{Behaviour, ClaimConsumer, Message, Object, Pod, ResourceClaim, ResourceSlice};
+use podfit_model::{Behaviour, ClaimConsumer, Message, Pod, ResourceClaim};
 
 use self::allocator::Allocator;
 pub use self::assumptions::assumptions;
@@ -122,17 +121,4 @@ pub(crate) fn deallocation_clause(cluster: &Cluster, candidate: &Candidate, diag
     } else {
         "still not schedulable"
     }
-}
-
-/// The ResourceSlices that a new node would publish if it were like an existing one.
-pub fn slices_for_copy(cluster: &Cluster, original: &str, copy: &str) -> Vec<Object> {
-    let own = cluster.objects().resource_slices.iter().filter(|slice| slice.spec.node_name == original);
-    let copied = |slice: &Arc<ResourceSlice>| {
-        let mut slice = ResourceSlice::clone(slice);
-        slice.metadata.name = format!("{}-{copy}", slice.metadata.name).into();
-        slice.spec.pool.name = format!("{}-{copy}", slice.spec.pool.name).into();
-        slice.spec.node_name = copy.into();
-        Object::ResourceSlice(Arc::new(slice))
-    };
-    own.map(copied).collect_vec()
 }

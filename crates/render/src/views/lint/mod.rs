@@ -1,1 +1,100 @@
 //! The answer of `podfit lint`.
+
+mod json;
+mod sarif;
+
+use itertools::Itertools;
+use podfit_lint::{Finding, LintRule, Report, Severity};
+use podfit_model::{Message, msg};
+
+pub use self::json::LintJson;
+use crate::{Answer, Block, Document, Tone};
+
+/// Without `-v`, a rule's notes beyond these are only counted.
+const NOTES_SHOWN: usize = 3;
+
+pub struct Lint {
+    pub report: Report,
+    pub rules: Vec<LintRule>,
+    /// Says which cluster and version were used.
+    pub source: Document,
+    pub kube_version: String,
+}
+
+fn severity(severity: Severity) -> Message {
+    match severity {
+        Severity::Error => msg!("lint-error"),
+        Severity::Warning => msg!("lint-warning"),
+        Severity::Note => msg!("lint-note"),
+    }
+}
+
+fn heading(Finding { object, namespace, flaw }: &Finding) -> Message {
+    let (severity, rule) = (severity(flaw.severity), flaw.rule);
+    match &flaw.location {
+        Some(place) => msg!("lint-heading", place = place, severity = severity, object = object, rule = rule),
+        None => msg!("lint-heading-live", namespace = namespace, severity = severity, object = object, rule = rule),
+    }
+}
+
+impl Lint {
+    fn verdict(&self) -> Block {
+        let report = &self.report;
+        let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(|each| report.count(each));
+        let counts = [
+            (errors, msg!("lint-errors", count = errors)),
+            (warnings, msg!("lint-warnings", count = warnings)),
+            (notes, msg!("lint-notes", count = notes)),
+        ];
+        let counts = counts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect_vec();
+        match report.worst() {
+            None if report.checked == 0 => Block::Verdict(Tone::Unsure, msg!("lint-nothing-checked")),
+            None => Block::Verdict(Tone::Good, msg!("lint-clean", checked = report.checked)),
+            Some(worst) => {
+                let tone = if worst == Severity::Note { Tone::Good } else { Tone::Bad };
+                Block::Verdict(tone, msg!("lint-found", counts = counts, checked = report.checked))
+            }
+        }
+    }
+
+    /// The findings in the Static Analysis Results Interchange Format.
+    pub fn sarif(&self) -> impl serde::Serialize {
+        sarif::log(self)
+    }
+}
+
+impl Answer for Lint {
+    fn document(&self, verbose: bool) -> Document {
+        let (report, mut document) = (&self.report, self.source.clone());
+        document.blocks.extend([Block::Gap, self.verdict()]);
+        let (mut notes, mut hidden) = (Vec::new(), 0_usize);
+        for finding @ Finding { flaw, .. } in report.findings.iter().sorted_by_key(|each| std::cmp::Reverse(each.flaw.severity)) {
+            if flaw.severity == Severity::Note && !verbose {
+                if notes.iter().filter(|rule| **rule == flaw.rule).count() >= NOTES_SHOWN {
+                    hidden += 1;
+                    continue;
+                }
+                notes.push(flaw.rule);
+            }
+            document.blocks.extend([
+                Block::Gap,
+                Block::Heading(heading(finding)),
+                Block::Paragraph(flaw.message.clone()),
+                Block::Paragraph(msg!("lint-suggestion", suggestion = flaw.suggestion.clone())),
+            ]);
+        }
+        let asides = [
+            (hidden > 0).then(|| msg!("lint-hidden", count = hidden)),
+            (report.ignored > 0).then(|| msg!("lint-ignored", count = report.ignored)),
+            (!report.has_nodes).then(|| msg!("lint-no-nodes")),
+        ];
+        document.push(Block::Gap);
+        document.blocks.extend(asides.into_iter().flatten().map(Block::Aside));
+        document.push_assumptions(&report.assumptions);
+        document
+    }
+
+    fn json(&self) -> impl serde::Serialize {
+        LintJson::of(self)
+    }
+}

@@ -1,0 +1,54 @@
+//! Disruption budgets under which no pod can ever be evicted.
+
+use itertools::Itertools;
+use podfit_model::{DisruptionBudget, Kind, Pod, msg};
+use podfit_world::World;
+use podfit_world::provider::{Flaw, LintRule, Severity};
+
+use crate::subject::Subject;
+
+pub const NO_EVICTION: LintRule =
+    LintRule { id: "budget-blocks-eviction", severity: Severity::Warning, summary: || msg!("lint-rule-no-eviction") };
+
+pub fn covers(budget: &DisruptionBudget, pod: &Pod) -> bool {
+    budget.metadata.namespace == *pod.namespace()
+        && budget.spec.selector.as_ref().is_some_and(|selector| selector.matches(pod.labels()))
+}
+
+pub fn no_eviction(budget: &DisruptionBudget, world: &World, everyone: &[Subject]) -> Vec<Flaw> {
+    // A drain leaves DaemonSet pods where they are.
+    let covered = everyone.iter().filter(|subject| covers(budget, &subject.pod) && !subject.is_daemon()).collect_vec();
+    too_strict(budget, &covered).into_iter().chain(overlapping(budget, world, &covered)).collect()
+}
+
+fn too_strict(budget: &DisruptionBudget, covered: &[&Subject]) -> Option<Flaw> {
+    let (field, amount) = match (&budget.spec.max_unavailable, &budget.spec.min_available) {
+        (Some(most), _) => ("maxUnavailable", most),
+        (None, least) => ("minAvailable", least.as_ref()?),
+    };
+    let is_most = budget.spec.max_unavailable.is_some();
+    let replicas: usize = covered.iter().map(|subject| subject.replicas).sum();
+    let flaw = |message| {
+        NO_EVICTION.flaw(&budget.metadata.origin, &format!("/spec/{field}"), message, msg!("lint-budget-fix"))
+    };
+    let amount_text = amount.to_string();
+    let at_any_size = if is_most { amount.of_rounded_up(1) == 0 } else { amount.percent().is_some_and(|percent| percent >= 100) };
+    if at_any_size {
+        return Some(flaw(msg!("lint-budget-never", field = field, amount = amount_text)));
+    }
+    // A manifest that leaves `replicas` out usually leaves it to an autoscaler.
+    let is_open = |subject: &&Subject| {
+        subject.workload().is_some_and(|workload| workload.spec.replicas.is_none() && workload.kind != Kind::Job)
+    };
+    let severity = if covered.iter().any(is_open) { Severity::Note } else { Severity::Warning };
+    (!is_most && replicas > 0 && amount.of_rounded_up(replicas) >= replicas)
+        .then(|| flaw(msg!("lint-budget-all-needed", amount = amount_text, replicas = replicas)).with_severity(severity))
+}
+
+/// The API server refuses to evict a pod that two budgets select. The later budget gets the finding.
+fn overlapping(budget: &DisruptionBudget, world: &World, covered: &[&Subject]) -> Option<Flaw> {
+    let earlier = world.objects.budgets.in_namespace(&budget.metadata.namespace).take_while(|other| other.metadata.name != budget.metadata.name);
+    let (other, subject) = earlier.cartesian_product(covered).find(|(other, subject)| covers(other, &subject.pod))?;
+    let message = msg!("lint-budget-overlap", other = &other.metadata.name, object = subject.target.title());
+    Some(NO_EVICTION.flaw(&budget.metadata.origin, "/spec/selector", message, msg!("lint-budget-overlap-fix")))
+}

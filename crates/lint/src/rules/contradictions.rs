@@ -1,0 +1,88 @@
+//! Required rules that cancel each other.
+
+use itertools::Itertools;
+use podfit_engine::{Role, Term};
+use podfit_model::{NodeSelectorTerm, Operator, Requirement, msg, pointer};
+use podfit_world::provider::{Flaw, LintRule, Severity};
+
+use super::neighbours::rules_out;
+use crate::logic::{alternatives, conflict, implies};
+use crate::scene::Scene;
+
+pub const CONTRADICTION: LintRule =
+    LintRule { id: "contradictory-rules", severity: Severity::Error, summary: || msg!("lint-rule-contradiction") };
+pub const ORED_EXCLUSIONS: LintRule =
+    LintRule { id: "ored-exclusions", severity: Severity::Warning, summary: || msg!("lint-rule-ored-exclusions") };
+
+fn terms<'a>(scene: &Scene<'a>) -> &'a [NodeSelectorTerm] {
+    scene.pod.spec.affinity.node_affinity.required.as_ref().map_or(&[], |required| &required.node_selector_terms)
+}
+
+fn at(index: usize) -> String {
+    format!("{}/{index}", pointer::REQUIRED_NODE_TERMS)
+}
+
+pub fn contradiction(scene: &Scene<'_>) -> Vec<Flaw> {
+    let mut flaws = unmatchable_terms(scene);
+    for demand in scene.demands.iter().filter(|demand| !demand.is_required() && !demand.requirement.is_parsable()) {
+        let message = msg!("lint-unparsable-preference", requirement = demand.requirement.to_string());
+        flaws.push(scene.flaw(&CONTRADICTION, &demand.pointer, message, msg!("lint-unparsable-fix")));
+    }
+    let terms = Term::all_of(scene.pod).collect_vec();
+    for forbids in terms.iter().filter(|term| term.role == Role::Forbids) {
+        if terms.iter().any(|needs| needs.role == Role::Needs && rules_out(forbids, needs)) {
+            flaws.push(scene.flaw(&CONTRADICTION, &forbids.pointer(), msg!("lint-near-and-far"), msg!("lint-remove-one")));
+        }
+    }
+    flaws
+}
+
+fn unmatchable_terms(scene: &Scene<'_>) -> Vec<Flaw> {
+    let flaw = |(index, (term, way)): (usize, (&NodeSelectorTerm, Vec<Requirement>))| {
+        let pointer_to = |requirement: &Requirement| match term.match_expressions.iter().position(|each| each == requirement) {
+            Some(position) => format!("{}/matchExpressions/{position}", at(index)),
+            None => at(index),
+        };
+        let (pointer, message, suggestion) = if term.is_empty() {
+            (at(index), msg!("lint-empty-term"), msg!("lint-empty-term-fix"))
+        } else if let Some(bad) = term.match_expressions.iter().find(|requirement| !requirement.is_parsable()) {
+            (pointer_to(bad), msg!("lint-unparsable", requirement = bad.to_string()), msg!("lint-unparsable-fix"))
+        } else {
+            let clash = conflict(&way)?;
+            let requirements = clash.iter().map(ToString::to_string).collect_vec();
+            (pointer_to(clash.last()?), msg!("lint-conflict", requirements = requirements), msg!("lint-conflict-fix"))
+        };
+        Some(scene.flaw(&CONTRADICTION, &pointer, message, suggestion))
+    };
+    let flaws = terms(scene).iter().zip(alternatives(&scene.pod.spec)).enumerate().filter_map(flaw).collect_vec();
+    let severity = if flaws.len() == terms(scene).len() { Severity::Error } else { Severity::Warning };
+    flaws.into_iter().map(|flaw| flaw.with_severity(severity)).collect()
+}
+
+/// A term's demands, and its exclusions.
+fn split(term: &NodeSelectorTerm) -> (Vec<&Requirement>, Vec<&Requirement>) {
+    let all = term.match_expressions.iter().chain(&term.match_fields).sorted();
+    all.partition(|requirement| !matches!(requirement.operator, Operator::NotIn | Operator::DoesNotExist))
+}
+
+pub fn ored_exclusions(scene: &Scene<'_>) -> Vec<Flaw> {
+    let (terms, ways) = (terms(scene), alternatives(&scene.pod.spec));
+    // An exclusion of the one term that the other lets nodes escape.
+    let leak = |one: usize, other: usize| split(&terms[one]).1.into_iter().find(|exclusion| !implies(&ways[other], exclusion));
+    let pairs = || (0..terms.len()).cartesian_product(0..terms.len()).filter(|(one, other)| one != other);
+    let mutual = pairs().filter(|(one, other)| split(&terms[*one]).0 == split(&terms[*other]).0).find_map(|(one, other)| {
+        let (first, second) = (leak(one, other)?.to_string(), leak(other, one)?.to_string());
+        Some(scene.flaw(&ORED_EXCLUSIONS, &at(other), msg!("lint-ored", first = first, second = second), msg!("lint-ored-fix")))
+    });
+    // "Not these, unless they are those" can be meant.
+    let lone = || {
+        pairs().filter(|(one, _)| split(&terms[*one]).0.is_empty()).find_map(|(one, other)| {
+            let exclusion = leak(one, other)?;
+            let is_about_it = terms[other].match_expressions.iter().any(|requirement| requirement.key == exclusion.key);
+            let message = msg!("lint-ored-lone", exclusion = exclusion.to_string(), other = terms[other].to_string());
+            let flaw = scene.flaw(&ORED_EXCLUSIONS, &at(one), message, msg!("lint-ored-fix"));
+            (!is_about_it && !terms[other].is_empty()).then(|| flaw.with_severity(Severity::Note))
+        })
+    };
+    mutual.or_else(lone).into_iter().collect()
+}

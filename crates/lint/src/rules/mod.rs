@@ -1,0 +1,48 @@
+//! The rules, one module for each subject.
+
+mod budgets;
+mod contradictions;
+mod deadlocks;
+mod domains;
+mod labels;
+mod neighbours;
+mod preferences;
+mod resources;
+mod spreads;
+mod taints;
+
+use podfit_model::DisruptionBudget;
+use podfit_world::World;
+use podfit_world::provider::{Flaw, LintRule};
+
+use self::Check::{Budgets, Pods};
+use crate::scene::Scene;
+use crate::subject::Subject;
+
+pub(crate) enum Check {
+    /// Run on each workload and bare pod.
+    Pods(fn(&Scene<'_>) -> Vec<Flaw>),
+    Budgets(fn(&DisruptionBudget, &World, &[Subject]) -> Vec<Flaw>),
+}
+
+/// In the order of `docs/lint.md`.
+pub(crate) const ALL: &[(LintRule, Check)] = &[
+    (preferences::DEAD, Pods(preferences::dead)),
+    (preferences::WEAK, Pods(preferences::weak)),
+    (contradictions::CONTRADICTION, Pods(contradictions::contradiction)),
+    (contradictions::ORED_EXCLUSIONS, Pods(contradictions::ored_exclusions)),
+    (spreads::MISSES_OWN_POD, Pods(spreads::misses_own_pod)),
+    (neighbours::MATCHES_NOTHING, Pods(neighbours::matches_nothing)),
+    (labels::UNKNOWN, Pods(labels::unknown)),
+    (labels::DEPRECATED, Pods(labels::deprecated)),
+    (taints::NEAR_MISS, Pods(taints::near_miss)),
+    (domains::NO_NODE, Pods(domains::no_node)),
+    (domains::TOO_FEW, Pods(domains::too_few)),
+    (deadlocks::ROLLOUT, Pods(deadlocks::rollout)),
+    (deadlocks::DRAIN, Pods(deadlocks::drain)),
+    (spreads::ROLLOUT_BREAKS, Pods(spreads::rollout_breaks)),
+    (spreads::IGNORED_FIELD, Pods(spreads::ignored_field)),
+    (budgets::NO_EVICTION, Budgets(budgets::no_eviction)),
+    (resources::UNIT_SLIP, Pods(resources::unit_slip)),
+    (resources::TOO_LARGE, Pods(resources::too_large)),
+];

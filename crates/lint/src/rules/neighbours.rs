@@ -1,0 +1,102 @@
+//! Pod affinity and anti-affinity terms that select no pod.
+
+use itertools::Itertools;
+use podfit_engine::{Role, Term};
+use podfit_model::labels::HOSTNAME;
+use podfit_model::{LabelSelector, Labels, Message, Operator, Pod, Requirement, msg};
+use podfit_why::near;
+use podfit_world::provider::{Flaw, LintRule, Severity};
+
+use crate::logic::implies;
+use crate::scene::Scene;
+
+pub const MATCHES_NOTHING: LintRule =
+    LintRule { id: "selector-matches-nothing", severity: Severity::Warning, summary: || msg!("lint-rule-matches-nothing") };
+
+/// Labels that differ from replica to replica, so that one sample pod cannot speak for them.
+const PER_REPLICA: [&str; 3] =
+    ["statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index"];
+
+/// The pointer to a term's fields, which a preferred term wraps.
+pub fn body_of(term: &Term) -> String {
+    term.pointer() + if matches!(term.role, Role::Likes | Role::Dislikes) { "/podAffinityTerm" } else { "" }
+}
+
+/// Whether an anti-affinity term forbids every place that an affinity term asks for.
+pub fn rules_out(forbids: &Term, wants: &Term) -> bool {
+    let (far, near) = (forbids.spec(), wants.spec());
+    let (Some(shunned), Some(sought)) = (&far.label_selector, &near.label_selector) else { return false };
+    let sought = sought.requirements().collect_vec();
+    (far.topology_key == near.topology_key || near.topology_key == HOSTNAME)
+        && (&far.namespaces, &far.namespace_selector) == (&near.namespaces, &near.namespace_selector)
+        && shunned.requirements().all(|requirement| implies(&sought, &requirement))
+}
+
+/// The label of the pod that the selector misses by a slip, as `key=value`.
+pub fn slip(selector: &LabelSelector, labels: &Labels) -> Option<String> {
+    let meant = |Requirement { key, values, .. }: Requirement| match labels.get(&key) {
+        Some(own) => values.iter().find_map(|value| near::closest(value, [own])).map(|own| format!("{key}={own}")),
+        None => {
+            let with_the_value = labels.iter().filter(|(_, own)| values.contains(own));
+            let (first, mut keys) = (with_the_value.clone().next(), with_the_value.map(|(key, _)| key));
+            let (_, value) = first?;
+            near::closest(&key, keys.clone()).or(keys.next()).map(|key| format!("{key}={value}"))
+        }
+    };
+    selector.requirements().filter(|each| each.operator == Operator::In && !each.matches(labels)).find_map(meant)
+}
+
+pub fn matches_nothing(scene: &Scene<'_>) -> Vec<Flaw> {
+    let flaw = |term: Term| {
+        let (severity, message, suggestion) = diagnose(scene, &term)?;
+        let pointer = format!("{}/labelSelector", body_of(&term));
+        Some(scene.flaw(&MATCHES_NOTHING, &pointer, message, suggestion).with_severity(severity))
+    };
+    Term::all_of(scene.pod).filter_map(flaw).collect()
+}
+
+fn diagnose(scene: &Scene<'_>, term: &Term) -> Option<(Severity, Message, Message)> {
+    let (cluster, own) = (scene.cluster, scene.pod.labels());
+    let Some(selector) = &term.spec().label_selector else {
+        return Some((Severity::Warning, msg!("lint-no-selector"), own_labels_fix(scene)));
+    };
+    let known = || {
+        let running = cluster.pods_matching(selector).map(|pod| &*cluster.resident(pod).pod);
+        running.chain(scene.everyone.iter().map(|other| &*other.pod).filter(|pod| selector.matches(pod.labels())))
+    };
+    let selects = |pod: &Pod| cluster.term_selects(term, pod);
+    let is_per_replica = selector.requirements().any(|requirement| PER_REPLICA.contains(&requirement.key.as_str()));
+    let is_about_others = !term.spec().mismatch_label_keys.is_empty();
+    if selects(scene.pod) || is_per_replica || is_about_others || known().any(selects) {
+        return None;
+    }
+    let text = selector.to_string();
+    let names_namespaces = !term.spec().namespaces.is_empty() || term.spec().namespace_selector.is_some();
+    if let Some(namespace) = known().map(Pod::namespace).min() {
+        // Without the cluster, nothing is known of a namespace's labels.
+        let is_sure = scene.has_nodes() || term.spec().namespace_selector.is_none();
+        let message = msg!("lint-other-namespace", selector = text, namespace = namespace);
+        return is_sure.then(|| (Severity::Warning, message, msg!("lint-other-namespace-fix", namespace = namespace)));
+    }
+    let message = msg!("lint-matches-nothing", selector = text);
+    let repels = matches!(term.role, Role::Forbids | Role::Dislikes);
+    if let Some(label) = slip(selector, own).filter(|_| repels) {
+        return Some((Severity::Warning, message, msg!("lint-own-label-fix", label = label)));
+    }
+    // A term that was copied from another workload keeps that one's value under the same key.
+    let is_copied = |requirement: Requirement| requirement.operator == Operator::In && own.contains_key(&requirement.key);
+    let seems_meant_for_itself = repels && !names_namespaces && selector.requirements().all(is_copied);
+    Some(match () {
+        () if seems_meant_for_itself => (Severity::Warning, message, own_labels_fix(scene)),
+        () if term.role == Role::Needs && scene.has_nodes() => (scene.gravity_of_no_room(), message, msg!("lint-matches-nothing-fix")),
+        () => (Severity::Note, message, msg!("lint-matches-nothing-fix")),
+    })
+}
+
+pub fn own_labels_fix(scene: &Scene<'_>) -> Message {
+    let labels = scene.subject.workload().map_or_else(|| scene.pod.labels().clone().into(), |workload| workload.selector());
+    match labels.is_empty() {
+        true => msg!("lint-label-the-pod-fix"),
+        false => msg!("lint-own-labels-fix", labels = labels.to_string()),
+    }
+}

@@ -1,0 +1,77 @@
+//! `lint` as JSON.
+
+use podfit_lint::{Finding, Severity};
+use podfit_model::msg;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Lint;
+use crate::english;
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LintJson<'a> {
+    kube_version: &'a str,
+    findings: Vec<FindingJson<'a>>,
+    /// How many objects were checked.
+    checked: usize,
+    /// How many findings `podfit.io/ignore` silenced.
+    ignored: usize,
+    assumptions: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct FindingJson<'a> {
+    rule: &'a str,
+    severity: SeverityJson,
+    /// Such as `Deployment/web`.
+    object: &'a str,
+    namespace: &'a str,
+    /// Null for an object that was read from a server.
+    file: Option<&'a str>,
+    line: Option<u32>,
+    message: String,
+    suggestion: String,
+}
+
+/// SARIF's levels have the same names.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum SeverityJson {
+    Error,
+    Warning,
+    Note,
+}
+
+impl From<Severity> for SeverityJson {
+    fn from(severity: Severity) -> Self {
+        match severity {
+            Severity::Error => Self::Error,
+            Severity::Warning => Self::Warning,
+            Severity::Note => Self::Note,
+        }
+    }
+}
+
+impl<'a> LintJson<'a> {
+    pub(super) fn of(Lint { report, kube_version, .. }: &'a Lint) -> Self {
+        let finding = |Finding { object, namespace, flaw }: &'a Finding| FindingJson {
+            rule: flaw.rule,
+            severity: flaw.severity.into(),
+            object,
+            namespace,
+            file: flaw.location.as_ref().map(|location| &*location.file),
+            line: flaw.location.as_ref().map(|location| location.line),
+            message: english(&flaw.message),
+            suggestion: english(&flaw.suggestion),
+        };
+        let no_nodes = (!report.has_nodes).then(|| msg!("lint-no-nodes"));
+        Self {
+            kube_version,
+            findings: report.findings.iter().map(finding).collect(),
+            checked: report.checked,
+            ignored: report.ignored,
+            assumptions: no_nodes.iter().chain(&report.assumptions).map(english).collect(),
+        }
+    }
+}
