@@ -78,10 +78,14 @@ pub fn lint(world: &mut World, selection: &Selection, providers: &Providers) -> 
             report.add(title(Kind::ConfigMap, &config.metadata), &[&config.metadata], flaws);
         }
     }
-    report.findings.sort_by_cached_key(|Finding { flaw, namespace, object }| (flaw.location.clone(), namespace.clone(), object.clone()));
+    report.findings.sort_by_cached_key(|Finding { flaw, namespace, object }| {
+        (flaw.location.clone(), namespace.clone(), object.clone())
+    });
     // What the world assumes is about placing pods, which takes nodes.
     report.assumptions = if report.has_nodes { &world.assumptions } else { &world.intake.assumptions }.clone();
-    report.assumptions.extend(Some(allowance.refused()).filter(|trials| *trials > 0).map(|trials| msg!("lint-trials-cut", trials = trials)));
+    report.assumptions.extend(
+        Some(allowance.refused()).filter(|trials| *trials > 0).map(|trials| msg!("lint-trials-cut", trials = trials)),
+    );
     Ok(report)
 }
 
@@ -94,7 +98,8 @@ impl Report {
     fn add(&mut self, object: String, annotated: &[&Metadata], flaws: Vec<Flaw>) {
         self.checked += 1;
         let lists = annotated.iter().filter_map(|metadata| metadata.annotations.value(IGNORE));
-        let ignored = lists.flat_map(|list| list.split([',', '，', ';', ' ', '\n'])).map(str::to_lowercase).collect_vec();
+        let ignored =
+            lists.flat_map(|list| list.split([',', '，', ';', ' ', '\n'])).map(str::to_lowercase).collect_vec();
         for flaw in flaws {
             if ignored.iter().any(|id| [flaw.rule, "all", "*"].contains(&id.as_str())) {
                 self.ignored += 1;

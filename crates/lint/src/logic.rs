@@ -11,9 +11,13 @@ fn samples(requirements: &[&Requirement]) -> Vec<Option<Name>> {
     let mentioned = requirements.iter().flat_map(|requirement| requirement.values.iter().cloned()).collect_vec();
     // Of this many numbers beside a bound, at least one is not excluded by name.
     let reach = mentioned.len() as i64 + 1;
-    let bounds = requirements.iter().filter(|each| matches!(each.operator, Operator::Gt | Operator::Lt)).filter_map(|each| each.bound());
+    let bounds = requirements
+        .iter()
+        .filter(|each| matches!(each.operator, Operator::Gt | Operator::Lt))
+        .filter_map(|each| each.bound());
     let numbers = bounds.flat_map(|bound| bound.saturating_sub(reach)..=bound.saturating_add(reach));
-    let values = mentioned.into_iter().chain(numbers.map(|number| number.to_string().into())).chain([UNMENTIONED.into()]);
+    let values =
+        mentioned.into_iter().chain(numbers.map(|number| number.to_string().into())).chain([UNMENTIONED.into()]);
     values.map(Some).chain([None]).collect()
 }
 
@@ -45,7 +49,11 @@ pub(crate) fn alternatives(spec: &PodSpec) -> Vec<Vec<Requirement>> {
         None => vec![selector.collect()],
         Some(required) => {
             let terms = required.node_selector_terms.iter();
-            terms.map(|term| selector.clone().chain(term.match_expressions.iter().chain(&term.match_fields).cloned()).collect()).collect()
+            terms
+                .map(|term| {
+                    selector.clone().chain(term.match_expressions.iter().chain(&term.match_fields).cloned()).collect()
+                })
+                .collect()
         }
     }
 }
@@ -65,7 +73,8 @@ mod tests {
     use super::*;
 
     fn every_requirement() -> Vec<Requirement> {
-        let with = |operator, values: &[&str]| Requirement { operator, ..Requirement::is_in("k", values.iter().copied()) };
+        let with =
+            |operator, values: &[&str]| Requirement { operator, ..Requirement::is_in("k", values.iter().copied()) };
         let lists: [&[&str]; 4] = [&["a"], &["2"], &["2", "3"], &["a", "3"]];
         let listing = [Operator::In, Operator::NotIn].into_iter().cartesian_product(lists);
         let comparing = [Operator::Gt, Operator::Lt].into_iter().cartesian_product([&["1"][..], &["4"]]);
@@ -78,7 +87,9 @@ mod tests {
         let values = (-9..20).map(|number| number.to_string()).chain(["a".into(), "b".into()]).collect_vec();
         let values = values.iter().map(|value| Some(value.as_str())).chain([None]).collect_vec();
         for three in std::iter::repeat_n(every_requirement(), 3).multi_cartesian_product() {
-            let passing = |given: &[Requirement]| values.iter().filter(|value| given.iter().all(|each| each.accepts(**value))).count();
+            let passing = |given: &[Requirement]| {
+                values.iter().filter(|value| given.iter().all(|each| each.accepts(**value))).count()
+            };
             assert_eq!(conflict(&three).is_some(), passing(&three) == 0, "{three:?}");
             assert_eq!(implies(&three[..2], &three[2]), passing(&three[..2]) == passing(&three), "{three:?}");
         }

@@ -33,7 +33,8 @@ pub(crate) struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(world: &'a mut World, subject: &'a Subject, everyone: &'a [Subject], allowance: &'a Allowance) -> Self {
         let pod = &subject.pod;
-        let known = [pod.spec.scheduler(), DEFAULT_SCHEDULER].into_iter().find_map(|name| world.scheduler.profile_named(name));
+        let known =
+            [pod.spec.scheduler(), DEFAULT_SCHEDULER].into_iter().find_map(|name| world.scheduler.profile_named(name));
         let profile = known.cloned().unwrap_or_else(|| Arc::new(Profile::standard(DEFAULT_SCHEDULER, world.version)));
         let candidate = world.cluster.candidate(pod.clone(), &profile);
         let filtering = world.cluster.filter(&candidate);
@@ -41,7 +42,19 @@ impl<'a> Scene<'a> {
         demands.retain(|demand| pod.metadata.origin.addition(&demand.pointer).is_none());
         let (world, selected) = (&*world, world.cluster.nodes_selected_by(&pod.spec));
         let cluster = &world.cluster;
-        let mut scene = Self { world, cluster, subject, pod, everyone, allowance, candidate, filtering, demands, selected, eligible: NodeSet::default() };
+        let mut scene = Self {
+            world,
+            cluster,
+            subject,
+            pod,
+            everyone,
+            allowance,
+            candidate,
+            filtering,
+            demands,
+            selected,
+            eligible: NodeSet::default(),
+        };
         scene.eligible = scene.lasting_taints().fold(scene.selected.clone(), |left, (_, nodes)| left - nodes);
         scene
     }
@@ -54,7 +67,12 @@ impl<'a> Scene<'a> {
     pub fn lasting_taints(&self) -> impl Iterator<Item = (&Taint, &NodeSet)> {
         let passes = |taint: &Taint| {
             taint.key.starts_with("node.kubernetes.io/")
-                || self.world.settings.providers.taint_meaning(taint).is_some_and(|meaning| meaning.advice == TaintAdvice::Wait)
+                || self
+                    .world
+                    .settings
+                    .providers
+                    .taint_meaning(taint)
+                    .is_some_and(|meaning| meaning.advice == TaintAdvice::Wait)
         };
         self.filtering.rejections.iter().filter_map(move |rejection| match &rejection.rule {
             Rule::Taint(taint) if !passes(taint) && !self.pod.has_node() => Some((taint, &rejection.nodes)),
@@ -69,7 +87,8 @@ impl<'a> Scene<'a> {
 
     /// How grave it is that these nodes cannot take the pod.
     pub fn gravity_of_no_room(&self) -> Severity {
-        let may_grow = || self.world.settings.providers.ask(|provider| provider.autoscaler(&self.world.objects)).is_some();
+        let may_grow =
+            || self.world.settings.providers.ask(|provider| provider.autoscaler(&self.world.objects)).is_some();
         match () {
             () if self.subject.is_daemon() || self.subject.replicas == 0 => Severity::Note,
             () if may_grow() || self.pod.has_node() => Severity::Warning,

@@ -19,9 +19,12 @@ impl Subject {
     pub fn all_in(world: &mut World) -> Vec<Self> {
         let is_top = |workload: &&Arc<Workload>| world.objects.controller_of(&workload.metadata).is_none();
         let is_history = |workload: &&Arc<Workload>| {
-            matches!(workload.kind, Kind::Job | Kind::ReplicaSet) && workload.metadata.is_stored() && wanted_replicas(workload) == 0
+            matches!(workload.kind, Kind::Job | Kind::ReplicaSet)
+                && workload.metadata.is_stored()
+                && wanted_replicas(workload) == 0
         };
-        let workloads = world.objects.workloads().filter(is_top).filter(|workload| !is_history(workload)).cloned().collect_vec();
+        let workloads =
+            world.objects.workloads().filter(is_top).filter(|workload| !is_history(workload)).cloned().collect_vec();
         let of_workload = |workload: Arc<Workload>| Self {
             pod: world.sample_pod(&workload),
             replicas: wanted_replicas(&workload),
@@ -68,11 +71,14 @@ impl<'a> Scope<'a> {
             let owner = match &target {
                 Target::Pod(pod) => world.top_workload_of(pod).map(|workload| workload.title()).or_else(|| {
                     let is_sibling = |other: &&Subject| {
-                        other.pod.namespace() == pod.namespace() && other.pod.metadata.controller() == pod.metadata.controller()
+                        other.pod.namespace() == pod.namespace()
+                            && other.pod.metadata.controller() == pod.metadata.controller()
                     };
                     pod.metadata.controller().and(everyone.iter().find(is_sibling)).map(|first| first.target.title())
                 }),
-                Target::Workload(workload) => world.objects.controller_of(&workload.metadata).map(|owner| owner.title()),
+                Target::Workload(workload) => {
+                    world.objects.controller_of(&workload.metadata).map(|owner| owner.title())
+                }
             };
             (target.metadata().namespace.clone(), owner.unwrap_or_else(|| target.title()))
         };

@@ -32,7 +32,8 @@ fn too_strict(budget: &DisruptionBudget, covered: &[&Subject]) -> Option<Flaw> {
         NO_EVICTION.flaw(&budget.metadata.origin, &format!("/spec/{field}"), message, msg!("lint-budget-fix"))
     };
     let amount_text = amount.to_string();
-    let at_any_size = if is_most { amount.of_rounded_up(1) == 0 } else { amount.percent().is_some_and(|percent| percent >= 100) };
+    let at_any_size =
+        if is_most { amount.of_rounded_up(1) == 0 } else { amount.percent().is_some_and(|percent| percent >= 100) };
     if at_any_size {
         return Some(flaw(msg!("lint-budget-never", field = field, amount = amount_text)));
     }
@@ -41,13 +42,18 @@ fn too_strict(budget: &DisruptionBudget, covered: &[&Subject]) -> Option<Flaw> {
         subject.workload().is_some_and(|workload| workload.spec.replicas.is_none() && workload.kind != Kind::Job)
     };
     let severity = if covered.iter().any(is_open) { Severity::Note } else { Severity::Warning };
-    (!is_most && replicas > 0 && amount.of_rounded_up(replicas) >= replicas)
-        .then(|| flaw(msg!("lint-budget-all-needed", amount = amount_text, replicas = replicas)).with_severity(severity))
+    (!is_most && replicas > 0 && amount.of_rounded_up(replicas) >= replicas).then(|| {
+        flaw(msg!("lint-budget-all-needed", amount = amount_text, replicas = replicas)).with_severity(severity)
+    })
 }
 
 /// The API server refuses to evict a pod that two budgets select. The later budget gets the finding.
 fn overlapping(budget: &DisruptionBudget, world: &World, covered: &[&Subject]) -> Option<Flaw> {
-    let earlier = world.objects.budgets.in_namespace(&budget.metadata.namespace).take_while(|other| other.metadata.name != budget.metadata.name);
+    let earlier = world
+        .objects
+        .budgets
+        .in_namespace(&budget.metadata.namespace)
+        .take_while(|other| other.metadata.name != budget.metadata.name);
     let (other, subject) = earlier.cartesian_product(covered).find(|(other, subject)| covers(other, &subject.pod))?;
     let message = msg!("lint-budget-overlap", other = &other.metadata.name, object = subject.target.title());
     Some(NO_EVICTION.flaw(&budget.metadata.origin, "/spec/selector", message, msg!("lint-budget-overlap-fix")))

@@ -31,7 +31,12 @@ pub fn contradiction(scene: &Scene<'_>) -> Vec<Flaw> {
     let terms = Term::all_of(scene.pod).collect_vec();
     for forbids in terms.iter().filter(|term| term.role == Role::Forbids) {
         if terms.iter().any(|needs| needs.role == Role::Needs && rules_out(forbids, needs)) {
-            flaws.push(scene.flaw(&CONTRADICTION, &forbids.pointer(), msg!("lint-near-and-far"), msg!("lint-remove-one")));
+            flaws.push(scene.flaw(
+                &CONTRADICTION,
+                &forbids.pointer(),
+                msg!("lint-near-and-far"),
+                msg!("lint-remove-one"),
+            ));
         }
     }
     flaws
@@ -39,10 +44,11 @@ pub fn contradiction(scene: &Scene<'_>) -> Vec<Flaw> {
 
 fn unmatchable_terms(scene: &Scene<'_>) -> Vec<Flaw> {
     let flaw = |(index, (term, way)): (usize, (&NodeSelectorTerm, Vec<Requirement>))| {
-        let pointer_to = |requirement: &Requirement| match term.match_expressions.iter().position(|each| each == requirement) {
-            Some(position) => format!("{}/matchExpressions/{position}", at(index)),
-            None => at(index),
-        };
+        let pointer_to =
+            |requirement: &Requirement| match term.match_expressions.iter().position(|each| each == requirement) {
+                Some(position) => format!("{}/matchExpressions/{position}", at(index)),
+                None => at(index),
+            };
         let (pointer, message, suggestion) = if term.is_empty() {
             (at(index), msg!("lint-empty-term"), msg!("lint-empty-term-fix"))
         } else if let Some(bad) = term.match_expressions.iter().find(|requirement| !requirement.is_parsable()) {
@@ -68,12 +74,19 @@ fn split(term: &NodeSelectorTerm) -> (Vec<&Requirement>, Vec<&Requirement>) {
 pub fn ored_exclusions(scene: &Scene<'_>) -> Vec<Flaw> {
     let (terms, ways) = (terms(scene), alternatives(&scene.pod.spec));
     // An exclusion of the one term that the other lets nodes escape.
-    let leak = |one: usize, other: usize| split(&terms[one]).1.into_iter().find(|exclusion| !implies(&ways[other], exclusion));
+    let leak =
+        |one: usize, other: usize| split(&terms[one]).1.into_iter().find(|exclusion| !implies(&ways[other], exclusion));
     let pairs = || (0..terms.len()).cartesian_product(0..terms.len()).filter(|(one, other)| one != other);
-    let mutual = pairs().filter(|(one, other)| split(&terms[*one]).0 == split(&terms[*other]).0).find_map(|(one, other)| {
-        let (first, second) = (leak(one, other)?.to_string(), leak(other, one)?.to_string());
-        Some(scene.flaw(&ORED_EXCLUSIONS, &at(other), msg!("lint-ored", first = first, second = second), msg!("lint-ored-fix")))
-    });
+    let mutual =
+        pairs().filter(|(one, other)| split(&terms[*one]).0 == split(&terms[*other]).0).find_map(|(one, other)| {
+            let (first, second) = (leak(one, other)?.to_string(), leak(other, one)?.to_string());
+            Some(scene.flaw(
+                &ORED_EXCLUSIONS,
+                &at(other),
+                msg!("lint-ored", first = first, second = second),
+                msg!("lint-ored-fix"),
+            ))
+        });
     // "Not these, unless they are those" can be meant.
     let lone = || {
         pairs().filter(|(one, _)| split(&terms[*one]).0.is_empty()).find_map(|(one, other)| {

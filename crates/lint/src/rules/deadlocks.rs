@@ -39,9 +39,15 @@ pub fn rollout(scene: &Scene<'_>) -> Vec<Flaw> {
 
 fn rollout_here(scene: &Scene<'_>) -> Option<Flaw> {
     // A StatefulSet removes each pod before it makes the next.
-    let workload = trial::workload(scene).filter(|workload| matches!(workload.kind, Kind::Deployment | Kind::DaemonSet))?;
+    let workload =
+        trial::workload(scene).filter(|workload| matches!(workload.kind, Kind::Deployment | Kind::DaemonSet))?;
     let surges = |workload: &Workload| {
-        workload.spec.update_strategy.rolling_update.as_ref().is_some_and(|update| update.max_surge.as_ref().is_some_and(|surge| surge.of_rounded_up(1) > 0))
+        workload
+            .spec
+            .update_strategy
+            .rolling_update
+            .as_ref()
+            .is_some_and(|update| update.max_surge.as_ref().is_some_and(|surge| surge.of_rounded_up(1) > 0))
     };
     if workload.spec.paused || has_room_to_spare(scene, workload) || (scene.subject.is_daemon() && !surges(workload)) {
         return None;
@@ -56,13 +62,16 @@ fn rollout_here(scene: &Scene<'_>) -> Option<Flaw> {
 /// Without nodes, the question is whether as many domains as replicas would be enough.
 fn rollout_anywhere(scene: &Scene<'_>) -> Option<Flaw> {
     let replicas = Some(scene.subject.replicas).filter(|replicas| (1..=MOST_IMAGINED).contains(replicas))?;
-    let workload = trial::workload(scene).filter(|workload| workload.kind == Kind::Deployment && !workload.spec.paused)?;
+    let workload =
+        trial::workload(scene).filter(|workload| workload.kind == Kind::Deployment && !workload.spec.paused)?;
     let term = scene.self_repelling().min_by_key(|term| domains::room_under(scene, term).unwrap_or(usize::MAX))?;
     let key = &term.spec().topology_key;
     let (severity, message) = match domains::room_under(scene, &term) {
         Some(room) if room != replicas => return None,
         Some(_) => (Severity::Warning, msg!("lint-rollout-listed", replicas = replicas, key = key)),
-        None => (Severity::Note, msg!("lint-rollout-needs-spare", replicas = replicas, needed = replicas + 1, key = key)),
+        None => {
+            (Severity::Note, msg!("lint-rollout-needs-spare", replicas = replicas, needed = replicas + 1, key = key))
+        }
     };
     trial::stuck_on_exact_fit(scene, key)?;
     Some(scene.flaw(&ROLLOUT, &term.pointer(), message, rollout_fix(workload)).with_severity(severity))
@@ -74,7 +83,8 @@ pub fn drain(scene: &Scene<'_>) -> Vec<Flaw> {
 
 /// A budget runs out first on the node that has the most of the workload's pods.
 fn drain_of_fullest_node(scene: &Scene<'_>) -> Option<Flaw> {
-    let workload = trial::workload(scene).filter(|_| scene.cluster.all_nodes().len() > 1 && !scene.subject.is_daemon())?;
+    let workload =
+        trial::workload(scene).filter(|_| scene.cluster.all_nodes().len() > 1 && !scene.subject.is_daemon())?;
     let budget = scene.world.objects.budgets.iter().find(|budget| budgets::covers(budget, scene.pod))?;
     if has_room_to_spare(scene, workload) {
         return None;

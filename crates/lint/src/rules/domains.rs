@@ -26,7 +26,10 @@ pub fn no_node(scene: &Scene<'_>) -> Vec<Flaw> {
         || alternatives(&scene.pod.spec).iter().all(|way| conflict(way).is_some());
     let (message, suggestion) = if !scene.selected.is_empty() {
         let taints = scene.lasting_taints().filter(|(_, nodes)| nodes.intersects(&scene.selected));
-        (msg!("lint-all-tainted", taints = Arg::some_of(taints.map(|(taint, _)| taint.to_string()), 2)), msg!("lint-all-tainted-fix"))
+        (
+            msg!("lint-all-tainted", taints = Arg::some_of(taints.map(|(taint, _)| taint.to_string()), 2)),
+            msg!("lint-all-tainted-fix"),
+        )
     } else if is_explained {
         return Vec::new();
     } else {
@@ -47,8 +50,10 @@ pub fn count(scene: &Scene<'_>, key: &str) -> Option<usize> {
 /// How many replicas a term lets run, if it limits them. A node without the key takes any number.
 pub fn room_under(scene: &Scene<'_>, term: &Term) -> Option<usize> {
     let key = &term.spec().topology_key;
-    let has_virtual = || scene.eligible.iter().any(|node| scene.world.settings.providers.is_virtual(scene.cluster.node(node)));
-    let is_unlimited = !scene.eligible.is_subset(scene.cluster.nodes_with_label(key)) || (key == HOSTNAME && has_virtual());
+    let has_virtual =
+        || scene.eligible.iter().any(|node| scene.world.settings.providers.is_virtual(scene.cluster.node(node)));
+    let is_unlimited =
+        !scene.eligible.is_subset(scene.cluster.nodes_with_label(key)) || (key == HOSTNAME && has_virtual());
     count(scene, key).filter(|domains| *domains > 0 && !is_unlimited)
 }
 
@@ -56,16 +61,21 @@ pub fn too_few(scene: &Scene<'_>) -> Vec<Flaw> {
     let replicas = if scene.subject.is_daemon() { scene.eligible.len() } else { scene.subject.replicas };
     let by_terms = scene.self_repelling().filter_map(|term| {
         let domains = room_under(scene, &term).filter(|domains| *domains < replicas)?;
-        let message = msg!("lint-one-per-domain", replicas = replicas, key = &term.spec().topology_key, domains = domains);
+        let message =
+            msg!("lint-one-per-domain", replicas = replicas, key = &term.spec().topology_key, domains = domains);
         Some(scene.flaw(&TOO_FEW, &term.pointer(), message, msg!("lint-one-per-domain-fix")))
     });
     let by_spreads = spreads::written(scene).filter_map(|(pointer, spread)| {
         let constraint = &spread.constraint;
         let least = constraint.min_domains.filter(|_| spreads::counts_own_pod(scene, spread))?;
-        let domains = count(scene, &constraint.topology_key).filter(|domains| (1..least.unsigned_abs() as usize).contains(domains))?;
+        let domains = count(scene, &constraint.topology_key)
+            .filter(|domains| (1..least.unsigned_abs() as usize).contains(domains))?;
         let room = Some(domains * constraint.max_skew.unsigned_abs() as usize).filter(|room| *room < replicas)?;
         let message = msg!("lint-min-domains", least = least, domains = domains, room = room, replicas = replicas);
         Some(scene.flaw(&TOO_FEW, &format!("{pointer}/minDomains"), message, msg!("lint-min-domains-fix")))
     });
-    by_terms.chain(by_spreads).map(|flaw| flaw.with_severity(scene.gravity_of_no_room().max(Severity::Warning))).collect()
+    by_terms
+        .chain(by_spreads)
+        .map(|flaw| flaw.with_severity(scene.gravity_of_no_room().max(Severity::Warning)))
+        .collect()
 }

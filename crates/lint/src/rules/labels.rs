@@ -42,7 +42,12 @@ fn topologies(scene: &Scene<'_>) -> Vec<Topology> {
     });
     let of_terms = Term::all_of(scene.pod)
         .map(|term| (body_of(&term), term.spec().topology_key.clone(), term.weight() == 0, term.role == Role::Needs));
-    let topology = |(parent, key, is_required, blocks)| Topology { pointer: format!("{parent}/topologyKey"), key, is_required, blocks };
+    let topology = |(parent, key, is_required, blocks)| Topology {
+        pointer: format!("{parent}/topologyKey"),
+        key,
+        is_required,
+        blocks,
+    };
     of_spreads.chain(of_terms).map(topology).collect()
 }
 
@@ -80,8 +85,14 @@ fn misspelt(scene: &Scene<'_>) -> Vec<Flaw> {
     let current = WELL_KNOWN.map(|(_, key)| Name::from(key));
     let is_known = |key: &str| WELL_KNOWN.iter().any(|(old, new)| *old == Some(key) || *new == key);
     let flaw = |(pointer, key): (String, Name)| {
-        let meant = near::closest(&key, &current).filter(|_| key.to_lowercase().contains("kubernetes.io") && !is_known(&key))?;
-        let flaw = scene.flaw(&UNKNOWN, &pointer, msg!("lint-misspelt-key", key = &key), msg!("lint-did-you-mean", right = meant));
+        let meant = near::closest(&key, &current)
+            .filter(|_| key.to_lowercase().contains("kubernetes.io") && !is_known(&key))?;
+        let flaw = scene.flaw(
+            &UNKNOWN,
+            &pointer,
+            msg!("lint-misspelt-key", key = &key),
+            msg!("lint-did-you-mean", right = meant),
+        );
         Some(flaw.with_severity(Severity::Warning))
     };
     keys_used(scene).into_iter().filter_map(flaw).collect()
@@ -97,7 +108,8 @@ fn unknown_topology(scene: &Scene<'_>, Topology { pointer, key, is_required, blo
         false if *is_required || meant.is_some() => (Severity::Warning, msg!("lint-topology-idle", key = key)),
         false => (Severity::Note, msg!("lint-topology-idle", key = key)),
     };
-    let suggestion = meant.map_or_else(|| msg!("lint-label-nodes-fix"), |meant| msg!("lint-did-you-mean", right = meant));
+    let suggestion =
+        meant.map_or_else(|| msg!("lint-label-nodes-fix"), |meant| msg!("lint-did-you-mean", right = meant));
     Some(scene.flaw(&UNKNOWN, pointer, message, suggestion).with_severity(severity))
 }
 
@@ -107,8 +119,10 @@ fn near_miss(scene: &Scene<'_>, Requirement { key, values, .. }: &Requirement) -
     if let Some(meant) = near::node_key(cluster, key) {
         // Another vendor's label of the same last name is no slip unless it has the value too.
         let has_the_value = values.is_empty() || cluster.domains(meant).iter().any(|(value, _)| values.contains(value));
-        let is_same_family = key.contains('/') != meant.contains('/') || key.split('/').next() == meant.split('/').next();
-        return (!is_for_both_ages(scene, key) && (has_the_value || is_same_family)).then(|| (key.to_string(), meant.clone()));
+        let is_same_family =
+            key.contains('/') != meant.contains('/') || key.split('/').next() == meant.split('/').next();
+        return (!is_for_both_ages(scene, key) && (has_the_value || is_same_family))
+            .then(|| (key.to_string(), meant.clone()));
     }
     values.iter().find_map(|value| {
         let meant = near::node_value(cluster, key, value).filter(|meant| !values.contains(meant))?;
@@ -124,7 +138,9 @@ fn unknown_demand(scene: &Scene<'_>, demand: &LabelDemand) -> Option<Flaw> {
     let (severity, label, suggestion) = match near_miss(scene, requirement) {
         Some((label, meant)) => (Severity::Warning, label, msg!("lint-did-you-mean", right = meant)),
         // One of several ORed terms is often there for another cluster.
-        None if matches_none && (blocks || !demand.is_required()) => (Severity::Note, requirement.to_string(), known_values(scene, &requirement.key)),
+        None if matches_none && (blocks || !demand.is_required()) => {
+            (Severity::Note, requirement.to_string(), known_values(scene, &requirement.key))
+        }
         None => return None,
     };
     let (severity, message) = match () {

@@ -10,8 +10,11 @@ use podfit_world::provider::{Flaw, LintRule, Severity};
 use crate::logic::implies;
 use crate::scene::Scene;
 
-pub const MATCHES_NOTHING: LintRule =
-    LintRule { id: "selector-matches-nothing", severity: Severity::Warning, summary: || msg!("lint-rule-matches-nothing") };
+pub const MATCHES_NOTHING: LintRule = LintRule {
+    id: "selector-matches-nothing",
+    severity: Severity::Warning,
+    summary: || msg!("lint-rule-matches-nothing"),
+};
 
 /// Labels that differ from replica to replica, so that one sample pod cannot speak for them.
 const PER_REPLICA: [&str; 3] =
@@ -84,17 +87,21 @@ fn diagnose(scene: &Scene<'_>, term: &Term) -> Option<(Severity, Message, Messag
         return Some((Severity::Warning, message, msg!("lint-own-label-fix", label = label)));
     }
     // A term that was copied from another workload keeps that one's value under the same key.
-    let is_copied = |requirement: Requirement| requirement.operator == Operator::In && own.contains_key(&requirement.key);
+    let is_copied =
+        |requirement: Requirement| requirement.operator == Operator::In && own.contains_key(&requirement.key);
     let seems_meant_for_itself = repels && !names_namespaces && selector.requirements().all(is_copied);
     Some(match () {
         () if seems_meant_for_itself => (Severity::Warning, message, own_labels_fix(scene)),
-        () if term.role == Role::Needs && scene.has_nodes() => (scene.gravity_of_no_room(), message, msg!("lint-matches-nothing-fix")),
+        () if term.role == Role::Needs && scene.has_nodes() => {
+            (scene.gravity_of_no_room(), message, msg!("lint-matches-nothing-fix"))
+        }
         () => (Severity::Note, message, msg!("lint-matches-nothing-fix")),
     })
 }
 
 pub fn own_labels_fix(scene: &Scene<'_>) -> Message {
-    let labels = scene.subject.workload().map_or_else(|| scene.pod.labels().clone().into(), |workload| workload.selector());
+    let labels =
+        scene.subject.workload().map_or_else(|| scene.pod.labels().clone().into(), |workload| workload.selector());
     match labels.is_empty() {
         true => msg!("lint-label-the-pod-fix"),
         false => msg!("lint-own-labels-fix", labels = labels.to_string()),

@@ -27,7 +27,8 @@ fn preferred<'a>(scene: &Scene<'a>) -> &'a [PreferredNodeTerm] {
 
 pub fn dead(scene: &Scene<'_>) -> Vec<Flaw> {
     let of_nodes = preferred(scene).iter().enumerate().filter_map(|(index, term)| {
-        let (message, suggestion) = dead_by_logic(scene, &term.preference).or_else(|| dead_here(scene, &term.preference))?;
+        let (message, suggestion) =
+            dead_by_logic(scene, &term.preference).or_else(|| dead_here(scene, &term.preference))?;
         Some(scene.flaw(&DEAD, &at(index), message, suggestion))
     });
     let terms = Term::all_of(scene.pod).collect_vec();
@@ -36,7 +37,10 @@ pub fn dead(scene: &Scene<'_>) -> Vec<Flaw> {
     };
     let of_pods = terms.iter().filter(is_forbidden);
     of_nodes
-        .chain(of_pods.map(|term| scene.flaw(&DEAD, &term.pointer(), msg!("lint-dead-neighbour"), msg!("lint-remove-one"))))
+        .chain(
+            of_pods
+                .map(|term| scene.flaw(&DEAD, &term.pointer(), msg!("lint-dead-neighbour"), msg!("lint-remove-one"))),
+        )
         .collect()
 }
 
@@ -51,9 +55,13 @@ fn dead_by_logic(scene: &Scene<'_>, term: &NodeSelectorTerm) -> Option<(Message,
     let clashes: Option<Vec<_>> = with_wanted.iter().map(|both| conflict(both)).collect();
     if let Some(clash) = clashes.as_ref().and_then(|clashes| clashes.first()) {
         let required = clash.first()?.to_string();
-        return Some((msg!("lint-dead-excluded", preference = preference, required = required), msg!("lint-dead-excluded-fix")));
+        return Some((
+            msg!("lint-dead-excluded", preference = preference, required = required),
+            msg!("lint-dead-excluded-fix"),
+        ));
     }
-    let is_given = !ways.is_empty() && ways.iter().all(|way| wanted.iter().all(|requirement| implies(way, requirement)));
+    let is_given =
+        !ways.is_empty() && ways.iter().all(|way| wanted.iter().all(|requirement| implies(way, requirement)));
     is_given.then(|| (msg!("lint-dead-implied", preference = preference), msg!("lint-dead-implied-fix")))
 }
 
@@ -64,9 +72,10 @@ fn dead_here(scene: &Scene<'_>, term: &NodeSelectorTerm) -> Option<(Message, Mes
     }
     let allowed = liked & &scene.selected;
     Some(match scene.lasting_taints().find(|(_, nodes)| nodes.intersects(&allowed)) {
-        Some((taint, _)) => {
-            (msg!("lint-dead-tainted", preference = preference, taint = taint.to_string()), msg!("lint-dead-tainted-fix"))
-        }
+        Some((taint, _)) => (
+            msg!("lint-dead-tainted", preference = preference, taint = taint.to_string()),
+            msg!("lint-dead-tainted-fix"),
+        ),
         None => (msg!("lint-dead-here", preference = preference), msg!("lint-dead-excluded-fix")),
     })
 }
@@ -77,21 +86,31 @@ pub fn weak(scene: &Scene<'_>) -> Vec<Flaw> {
 
 /// Only the first pod is judged: later replicas may rightly give way to spreading.
 fn outweighed_now(scene: &Scene<'_>) -> Option<Flaw> {
-    let is_first = !scene.pod.has_node() && scene.subject.workload().is_none_or(|workload| scene.world.pods_of(workload).is_empty());
+    let is_first = !scene.pod.has_node()
+        && scene.subject.workload().is_none_or(|workload| scene.world.pods_of(workload).is_empty());
     preferred(scene).first().filter(|_| is_first && !scene.subject.is_daemon())?;
     let (cluster, feasible) = (scene.cluster, &scene.filtering.feasible);
     let scores = cluster.score(&scene.candidate, feasible).ok()?;
-    let liking = |node: NodeId| scores.of(node).find(|(plugin, _)| *plugin == Plugin::NodeAffinity).map_or(0, |(_, points)| points);
+    let liking = |node: NodeId| {
+        scores.of(node).find(|(plugin, _)| *plugin == Plugin::NodeAffinity).map_or(0, |(_, points)| points)
+    };
     let favourite = feasible.iter().max_by_key(|node| (liking(*node), scores.total(*node)))?;
     let winner = scores.best.iter().max_by_key(|node| liking(*node))?;
     let lead = Some(liking(favourite) - liking(winner)).filter(|lead| *lead > 0)?;
     let (liked, winning) = (cluster.node(favourite), cluster.node(winner));
     let tells_apart = |term: &PreferredNodeTerm| {
-        term.preference.matches(liked.name(), liked.labels()) && !term.preference.matches(winning.name(), winning.labels())
+        term.preference.matches(liked.name(), liked.labels())
+            && !term.preference.matches(winning.name(), winning.labels())
     };
     let others = scores.total(winner) - scores.total(favourite) + lead;
-    let message = msg!("lint-weak-outweighed", liked = liked.name(), lead = lead, winner = winning.name(), others = others);
-    Some(scene.flaw(&WEAK, &at(preferred(scene).iter().position(tells_apart)?), message, msg!("lint-weak-outweighed-fix")))
+    let message =
+        msg!("lint-weak-outweighed", liked = liked.name(), lead = lead, winner = winning.name(), others = others);
+    Some(scene.flaw(
+        &WEAK,
+        &at(preferred(scene).iter().position(tells_apart)?),
+        message,
+        msg!("lint-weak-outweighed-fix"),
+    ))
 }
 
 /// Weights count only relative to the best node's sum, which is at least the greatest weight.
@@ -99,7 +118,8 @@ fn dwarfed(scene: &Scene<'_>) -> Vec<Flaw> {
     let greatest = preferred(scene).iter().map(|term| i64::from(term.weight)).max().unwrap_or(0);
     let full = 100 * i64::from(scene.candidate.profile.weight_of(Plugin::NodeAffinity));
     let flaw = |(index, term): (usize, &PreferredNodeTerm)| {
-        let points = (full * i64::from(term.weight)).checked_div(greatest).filter(|points| *points < EASILY_OUTWEIGHED)?;
+        let points =
+            (full * i64::from(term.weight)).checked_div(greatest).filter(|points| *points < EASILY_OUTWEIGHED)?;
         let message = msg!("lint-weak-dwarfed", weight = term.weight, greatest = greatest, points = points);
         Some(scene.flaw(&WEAK, &at(index), message, msg!("lint-weak-dwarfed-fix")).with_severity(Severity::Note))
     };

@@ -7,7 +7,8 @@ use podfit_world::provider::{Flaw, LintRule, Severity};
 
 use crate::scene::Scene;
 
-pub const UNIT_SLIP: LintRule = LintRule { id: "unit-slip", severity: Severity::Error, summary: || msg!("lint-rule-unit-slip") };
+pub const UNIT_SLIP: LintRule =
+    LintRule { id: "unit-slip", severity: Severity::Error, summary: || msg!("lint-rule-unit-slip") };
 pub const TOO_LARGE: LintRule =
     LintRule { id: "request-too-large", severity: Severity::Error, summary: || msg!("lint-rule-too-large") };
 
@@ -22,7 +23,9 @@ fn amounts<'a>(scene: &Scene<'a>) -> Vec<(String, bool, &'a Name, Quantity)> {
     let spec = &scene.pod.spec;
     let of_containers = spec.containers_with_pointers().map(|(pointer, container)| (pointer, &container.resources));
     let mut amounts = Vec::new();
-    for (parent, ResourceRequirements { requests, limits }) in of_containers.chain([("/spec".to_owned(), &spec.resources)]) {
+    for (parent, ResourceRequirements { requests, limits }) in
+        of_containers.chain([("/spec".to_owned(), &spec.resources)])
+    {
         for (field, list) in [("requests", requests), ("limits", limits)] {
             let pointer = |name: &str| format!("{parent}/resources/{field}/{}", pointer_token(name));
             amounts.extend(list.iter().map(|(name, amount)| (pointer(name), field == "requests", name, *amount)));
@@ -33,7 +36,8 @@ fn amounts<'a>(scene: &Scene<'a>) -> Vec<(String, bool, &'a Name, Quantity)> {
 
 fn slip(scene: &Scene<'_>, resource: &str, is_request: bool, amount: Quantity) -> Option<(Severity, Message, Message)> {
     let cores = amount.units();
-    let is_on_offer = || scene.cluster.all_nodes().iter().any(|node| scene.cluster.allocatable(node, CPU) >= amount.milli());
+    let is_on_offer =
+        || scene.cluster.all_nodes().iter().any(|node| scene.cluster.allocatable(node, CPU) >= amount.milli());
     let least = if resource == MEMORY { TOO_LITTLE_MEMORY } else { TOO_LITTLE_DISK };
     match resource {
         MEMORY | EPHEMERAL_STORAGE if !amount.is_zero() && amount < least => {
@@ -41,13 +45,21 @@ fn slip(scene: &Scene<'_>, resource: &str, is_request: bool, amount: Quantity) -
             let bytes = (amount.milli() as f64 / 1000.0).to_string();
             let message = msg!("lint-tiny", resource = resource, amount = amount, bytes = bytes);
             let has_no_unit = amount < Quantity::from_units(1 << 16);
-            let suggestion = if has_no_unit { msg!("lint-did-you-mean", right = format!("{number}Mi")) } else { msg!("lint-tiny-fix") };
+            let suggestion = if has_no_unit {
+                msg!("lint-did-you-mean", right = format!("{number}Mi"))
+            } else {
+                msg!("lint-tiny-fix")
+            };
             Some((Severity::Error, message, suggestion))
         }
         CPU if cores >= ABSURD_CORES || (is_request && cores >= RARE_CORES && cores % 50 == 0 && !is_on_offer()) => {
             let digits: String = amount.to_string().chars().take_while(char::is_ascii_digit).collect();
             let severity = if is_request && cores >= ABSURD_CORES { Severity::Error } else { Severity::Warning };
-            Some((severity, msg!("lint-many-cores", amount = amount, cores = cores), msg!("lint-did-you-mean", right = format!("{digits}m"))))
+            Some((
+                severity,
+                msg!("lint-many-cores", amount = amount, cores = cores),
+                msg!("lint-did-you-mean", right = format!("{digits}m")),
+            ))
         }
         _ => None,
     }
@@ -75,12 +87,19 @@ pub fn too_large(scene: &Scene<'_>) -> Vec<Flaw> {
             0 => (msg!("lint-not-advertised", resource = resource), msg!("lint-not-advertised-fix")),
             _ => {
                 let largest = Quantity::of_resource(resource, largest);
-                (msg!("lint-too-large", resource = resource, wanted = wanted, largest = largest), msg!("lint-too-large-fix"))
+                (
+                    msg!("lint-too-large", resource = resource, wanted = wanted, largest = largest),
+                    msg!("lint-too-large-fix"),
+                )
             }
         };
         let requests = amounts(scene).into_iter().filter(|(_, is_request, name, _)| *is_request && *name == resource);
         let pointer = requests.max_by_key(|(.., amount)| *amount).map_or_else(String::new, |(pointer, ..)| pointer);
-        Some(scene.flaw(&TOO_LARGE, &pointer, message, suggestion).with_severity(scene.gravity_of_no_room().max(Severity::Warning)))
+        Some(
+            scene
+                .flaw(&TOO_LARGE, &pointer, message, suggestion)
+                .with_severity(scene.gravity_of_no_room().max(Severity::Warning)),
+        )
     };
     short_everywhere.filter_map(flaw).collect()
 }

@@ -20,18 +20,28 @@ pub const IGNORED_FIELD: LintRule =
 
 /// The constraints that the pod itself states, each with its pointer.
 pub fn written<'a>(scene: &'a Scene<'_>) -> impl Iterator<Item = (String, &'a Spread)> {
-    scene.candidate.spreads.iter().filter_map(|spread| Some((format!("{}/{}", pointer::SPREAD, spread.written_at?), spread)))
+    scene
+        .candidate
+        .spreads
+        .iter()
+        .filter_map(|spread| Some((format!("{}/{}", pointer::SPREAD, spread.written_at?), spread)))
 }
 
 pub fn counts_own_pod(scene: &Scene<'_>, spread: &Spread) -> bool {
     let counts_none = scene.world.version.has(Behaviour::EmptySpreadSelectorCountsNone);
-    spread.selector.as_ref().is_some_and(|selector| selector.matches(scene.pod.labels()) && !(counts_none && selector.is_empty()))
+    spread
+        .selector
+        .as_ref()
+        .is_some_and(|selector| selector.matches(scene.pod.labels()) && !(counts_none && selector.is_empty()))
 }
 
 pub fn misses_own_pod(scene: &Scene<'_>) -> Vec<Flaw> {
     let flaw = |(pointer, spread): (String, &Spread)| {
         let selector = spread.constraint.label_selector.as_ref().filter(|selector| !selector.is_empty());
-        let message = selector.map_or_else(|| msg!("lint-spread-no-selector"), |selector| msg!("lint-spread-misses", selector = selector.to_string()));
+        let message = selector.map_or_else(
+            || msg!("lint-spread-no-selector"),
+            |selector| msg!("lint-spread-misses", selector = selector.to_string()),
+        );
         let meant = selector.and_then(|selector| slip(selector, scene.pod.labels()));
         let suggestion = meant.map_or_else(|| own_labels_fix(scene), |label| msg!("lint-own-label-fix", label = label));
         scene.flaw(&MISSES_OWN_POD, &format!("{pointer}/labelSelector"), message, suggestion)
@@ -44,7 +54,8 @@ pub fn rollout_breaks(scene: &Scene<'_>) -> Vec<Flaw> {
         workload.kind == Kind::Deployment && workload.spec.strategy.kind == StrategyKind::RollingUpdate
     });
     let can_break = |Spread { constraint, selector, .. }: &Spread| {
-        let counts_one_revision = selector.iter().flat_map(|selector| selector.requirements()).any(|each| each.key == POD_TEMPLATE_HASH);
+        let counts_one_revision =
+            selector.iter().flat_map(|selector| selector.requirements()).any(|each| each.key == POD_TEMPLATE_HASH);
         let is_one_per_domain = scene.self_repelling().any(|term| term.spec().topology_key == constraint.topology_key);
         rolls
             && constraint.is_hard()
@@ -69,15 +80,31 @@ pub fn ignored_field(scene: &Scene<'_>) -> Vec<Flaw> {
     // Admission drops such fields from the pod, so they are read from the manifest.
     let as_written = match scene.subject.workload() {
         Some(workload) => &workload.template().spec,
-        None => scene.world.intake.objects.pods.get(scene.pod.namespace(), scene.pod.name()).map_or(&*scene.pod.spec, |pod| &*pod.spec),
+        None => scene
+            .world
+            .intake
+            .objects
+            .pods
+            .get(scene.pod.namespace(), scene.pod.name())
+            .map_or(&*scene.pod.spec, |pod| &*pod.spec),
     };
     let mut fields = Vec::new();
     for (index, constraint) in as_written.topology_spread_constraints.iter().enumerate() {
         let pointer = format!("{}/{index}", pointer::SPREAD);
         fields.extend([
             (pointer.clone(), "minDomains", constraint.min_domains.is_some(), Behaviour::MinDomains),
-            (pointer.clone(), "matchLabelKeys", !constraint.match_label_keys.is_empty(), Behaviour::SpreadMatchLabelKeys),
-            (pointer.clone(), "nodeAffinityPolicy", constraint.node_affinity_policy.is_some(), Behaviour::NodeInclusionPolicies),
+            (
+                pointer.clone(),
+                "matchLabelKeys",
+                !constraint.match_label_keys.is_empty(),
+                Behaviour::SpreadMatchLabelKeys,
+            ),
+            (
+                pointer.clone(),
+                "nodeAffinityPolicy",
+                constraint.node_affinity_policy.is_some(),
+                Behaviour::NodeInclusionPolicies,
+            ),
             (pointer, "nodeTaintsPolicy", constraint.node_taints_policy.is_some(), Behaviour::NodeInclusionPolicies),
         ]);
     }
@@ -87,7 +114,12 @@ pub fn ignored_field(scene: &Scene<'_>) -> Vec<Flaw> {
         fields.extend([
             (body_of(&term), "namespaceSelector", spec.namespace_selector.is_some(), Behaviour::NamespaceSelector),
             (body_of(&term), "matchLabelKeys", !spec.match_label_keys.is_empty(), Behaviour::AffinityMatchLabelKeys),
-            (body_of(&term), "mismatchLabelKeys", !spec.mismatch_label_keys.is_empty(), Behaviour::AffinityMatchLabelKeys),
+            (
+                body_of(&term),
+                "mismatchLabelKeys",
+                !spec.mismatch_label_keys.is_empty(),
+                Behaviour::AffinityMatchLabelKeys,
+            ),
         ]);
     }
     let version = scene.world.version;

@@ -26,7 +26,8 @@ pub fn near_miss(scene: &Scene<'_>) -> Vec<Flaw> {
             Slip::Effect => ("effect", toleration.effect.as_str(), taint.effect.as_str()),
         };
         // `dedicated=a` may well be meant not to tolerate `dedicated=b`.
-        let may_be_meant = slip == Slip::Value && !written.is_empty() && near::closest(written, [&taint.value]).is_none();
+        let may_be_meant =
+            slip == Slip::Value && !written.is_empty() && near::closest(written, [&taint.value]).is_none();
         let severity = match () {
             () if scene.eligible.is_empty() => scene.gravity_of_no_room().max(Severity::Warning),
             () if may_be_meant => Severity::Note,
@@ -34,7 +35,10 @@ pub fn near_miss(scene: &Scene<'_>) -> Vec<Flaw> {
         };
         let message = msg!("lint-toleration", taint = taint.to_string(), field = field, written = written);
         let suggestion = msg!("lint-toleration-fix", field = field, right = right);
-        Some((index, scene.flaw(&NEAR_MISS, &format!("{pointer}/{field}"), message, suggestion).with_severity(severity)))
+        Some((
+            index,
+            scene.flaw(&NEAR_MISS, &format!("{pointer}/{field}"), message, suggestion).with_severity(severity),
+        ))
     };
     scene.lasting_taints().filter_map(miss).unique_by(|(index, _)| *index).map(|(_, flaw)| flaw).collect()
 }

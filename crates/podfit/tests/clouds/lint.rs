@@ -10,7 +10,9 @@ const ZONE: &str = "topology.kubernetes.io/zone";
 
 fn summary(report: &Value) -> Vec<String> {
     let findings = report["findings"].as_array().unwrap().iter();
-    findings.map(|found| format!("{} {}", found["severity"].as_str().unwrap(), found["rule"].as_str().unwrap())).collect()
+    findings
+        .map(|found| format!("{} {}", found["severity"].as_str().unwrap(), found["rule"].as_str().unwrap()))
+        .collect()
 }
 
 #[track_caller]
@@ -33,7 +35,10 @@ fn requiring(terms: &[&[Value]]) -> Value {
 }
 
 fn preferring(terms: &[(u8, Value)]) -> Value {
-    let terms: Value = terms.iter().map(|(weight, each)| json!({"weight": weight, "preference": {"matchExpressions": [each]}})).collect();
+    let terms: Value = terms
+        .iter()
+        .map(|(weight, each)| json!({"weight": weight, "preference": {"matchExpressions": [each]}}))
+        .collect();
     json!({"affinity": {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": terms}}})
 }
 
@@ -83,7 +88,9 @@ fn the_examples_have_their_findings_at_their_lines() {
 fn sound_manifests_get_no_finding() {
     let ssd = || expression("disk", "In", &["ssd"]);
     let either = requiring(&[&[expression("tier", "NotIn", &["lab"])], &[expression("tier", "DoesNotExist", &[])]]);
-    for spec in [json!({}), requiring(&[&[ssd()]]), preferring(&[(1, ssd())]), either, spreading(json!({})), one_per(HOST)] {
+    for spec in
+        [json!({}), requiring(&[&[ssd()]]), preferring(&[(1, ssd())]), either, spreading(json!({})), one_per(HOST)]
+    {
         let objects = [without_surge(web(spec)), budget(json!({"maxUnavailable": 1}))];
         assert_finds(&objects, &[]);
         assert_finds(&three_nodes(objects), &[]);
@@ -128,7 +135,10 @@ fn spreads() {
     let other = json!({"labelSelector": {"matchLabels": {"app": "api"}}});
     assert_finds(&[web(spreading(other))], &["warning spread-misses-own-pod"]);
     assert_finds(&three_nodes([deployment(4, spreading(json!({"minDomains": 4})))]), &["error too-few-domains"]);
-    assert!(summary(&answer("lint --kube-version 1.25", &[web(spreading(json!({})))])).contains(&"warning ignored-field".into()));
+    assert!(
+        summary(&answer("lint --kube-version 1.25", &[web(spreading(json!({})))]))
+            .contains(&"warning ignored-field".into())
+    );
 }
 
 #[test]
@@ -159,8 +169,11 @@ fn budgets() {
 
 #[test]
 fn resources() {
-    let requesting = |amounts| web(json!({"containers": [{"name": "main", "image": "web", "resources": {"requests": amounts}}]}));
-    for (amounts, meant) in [(json!({"memory": "512m"}), "512Mi"), (json!({"memory": "512"}), "512Mi"), (json!({"cpu": "100M"}), "100m")] {
+    let requesting =
+        |amounts| web(json!({"containers": [{"name": "main", "image": "web", "resources": {"requests": amounts}}]}));
+    for (amounts, meant) in
+        [(json!({"memory": "512m"}), "512Mi"), (json!({"memory": "512"}), "512Mi"), (json!({"cpu": "100M"}), "100m")]
+    {
         assert_says(&answer("lint", &[requesting(amounts)]), &format!("Did you mean {meant}?"));
     }
     assert_finds(&[requesting(json!({"memory": "0.1Gi", "cpu": "96"}))], &[]);
@@ -173,12 +186,18 @@ fn tke_annotations() {
     let on_super = |annotations| annotated(web(on_super_nodes()), annotations);
     assert_finds(&[on_super(json!({CPU_TYPE: "SA5,SA4,amd"}))], &[]);
     assert_finds(&[on_super(json!({CPU_TYPE: "SA5, SA4"}))], &["warning tke-malformed-annotation"]);
-    assert_finds(&[on_super(json!({"eks.tke.cloud.tencent.com/cpuType": "amd"}))], &["warning tke-malformed-annotation"]);
+    assert_finds(
+        &[on_super(json!({"eks.tke.cloud.tencent.com/cpuType": "amd"}))],
+        &["warning tke-malformed-annotation"],
+    );
     let stray = with(web(on_super_nodes()), json!({"metadata": {"annotations": {CPU_TYPE: "amd"}}}));
     assert_finds(&[stray], &["warning tke-misplaced-annotation"]);
     let by_type = web(json!({"nodeSelector": {"node.kubernetes.io/instance-type": "SA2.MEDIUM8"}}));
     assert_finds(&[annotated(by_type, json!({CPU_TYPE: "amd"}))], &["warning tke-unused-annotation"]);
-    assert_finds(&[web(with(on_super_nodes(), needing(json!({"nvidia.com/gpu": "1"}))))], &["error tke-super-node-refuses"]);
+    assert_finds(
+        &[web(with(on_super_nodes(), needing(json!({"nvidia.com/gpu": "1"}))))],
+        &["error tke-super-node-refuses"],
+    );
     assert_finds(&[without_surge(web(with(on_super_nodes(), one_per(HOST))))], &["note tke-anti-affinity-ignored"]);
     let scope = |text: &str| config_map("crane-scheduler-apply-scope", json!({"namespaceScope": text}));
     assert_finds(&[scope("{default: true}")], &["error tke-native-scope"]);
@@ -189,12 +208,17 @@ fn tke_annotations() {
 fn capacity_type_labels() {
     let (eks, karpenter) = ("eks.amazonaws.com/capacityType", "karpenter.sh/capacity-type");
     let selecting = |labels| web(json!({"nodeSelector": labels}));
-    for labels in [json!({eks: "spot"}), json!({karpenter: "ON_DEMAND"}), json!({"eks.amazonaws.com/capacity-type": "SPOT"})] {
+    for labels in
+        [json!({eks: "spot"}), json!({karpenter: "ON_DEMAND"}), json!({"eks.amazonaws.com/capacity-type": "SPOT"})]
+    {
         assert_finds(&[selecting(labels)], &["warning misspelt-provider-label"]);
     }
     assert_finds(&[selecting(json!({eks: "SPOT", karpenter: "spot"}))], &["warning eks-capacity-labels"]);
     let no_spot = web(requiring(&[&[expression(eks, "NotIn", &["SPOT"])]]));
-    assert_finds(&[node("a", json!({eks: "SPOT"})), node("b", json!({karpenter: "spot"})), no_spot], &["warning eks-capacity-labels"]);
+    assert_finds(
+        &[node("a", json!({eks: "SPOT"})), node("b", json!({karpenter: "spot"})), no_spot],
+        &["warning eks-capacity-labels"],
+    );
 }
 
 #[test]
@@ -204,7 +228,8 @@ fn fail_on_and_the_annotation_decide_the_exit_status() {
         run(&format!("lint{flag}"), std::slice::from_ref(&flawed)).exits(status);
     }
     for (list, status) in [("unit-slip, deprecated-label", 0), ("all", 0), ("unit-slip", 1)] {
-        run("lint", &[with(flawed.clone(), json!({"metadata": {"annotations": {"podfit.io/ignore": list}}}))]).exits(status);
+        run("lint", &[with(flawed.clone(), json!({"metadata": {"annotations": {"podfit.io/ignore": list}}}))])
+            .exits(status);
     }
     run("lint -n shop", &[with(flawed, json!({"metadata": {"namespace": "other"}}))]).exits(0);
     PODFIT.run(["lint"]).exits(2);
@@ -217,7 +242,8 @@ fn sarif_has_the_findings_and_the_docs_have_its_rules() {
     let run = Outcome::of(&mut command).exits(1).json()["runs"][0].take();
     let (rules, result) = (run["tool"]["driver"]["rules"].as_array().unwrap(), &run["results"][0]);
     assert_eq!(rules[result["ruleIndex"].as_u64().unwrap() as usize]["id"], "dead-preference");
-    let place = json!({"artifactLocation": {"uri": "examples/spot-and-on-demand/asked.yaml"}, "region": {"startLine": 23}});
+    let place =
+        json!({"artifactLocation": {"uri": "examples/spot-and-on-demand/asked.yaml"}, "region": {"startLine": 23}});
     assert_eq!(result["locations"][0]["physicalLocation"], place);
     let docs = std::fs::read_to_string(root().join("docs/lint.md")).unwrap();
     let sections: Vec<_> = docs.lines().filter_map(|line| line.strip_prefix("### ")).collect();

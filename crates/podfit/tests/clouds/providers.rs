@@ -16,7 +16,9 @@ const POOL_LABELS: [&str; 7] = [
 fn nodes_are_named_by_their_providers_pool() {
     for label in POOL_LABELS {
         let nodes = (0..9).map(|number| node(&format!("n{number}"), json!({label: "general"})));
-        let objects: Vec<_> = nodes.chain([tainted(node("other", json!({})), "team", "a"), deployment(1, needing(json!({"cpu": "9"})))]).collect();
+        let objects: Vec<_> = nodes
+            .chain([tainted(node("other", json!({})), "team", "a"), deployment(1, needing(json!({"cpu": "9"})))])
+            .collect();
         assert!(run("why", &objects).exits(1).stdout.contains("pool general"), "{label}");
     }
 }

@@ -12,7 +12,9 @@ fn proves(claim: &str, events: &str, objects: &[Value]) -> Value {
 
 #[test]
 fn capacity_is_no_number_where_a_super_node_takes_the_pod() {
-    let more = |workload| answer("capacity deploy/web", &[node("real", json!({})), super_node(json!({})), workload])["more"].take();
+    let more = |workload| {
+        answer("capacity deploy/web", &[node("real", json!({})), super_node(json!({})), workload])["more"].take()
+    };
     let large = || deployment(1, needing(json!({"cpu": "1"})));
     assert_eq!(more(deployment(1, on_super_nodes())), Value::Null);
     assert_eq!(more(large()), Value::Null);
@@ -21,7 +23,9 @@ fn capacity_is_no_number_where_a_super_node_takes_the_pod() {
 
 #[test]
 fn one_per_node_holds_only_until_pods_overflow() {
-    let cluster = |replicas| [node("a", json!({})), node("b", json!({})), super_node(json!({})), deployment(replicas, one_per(HOST))];
+    let cluster = |replicas| {
+        [node("a", json!({})), node("b", json!({})), super_node(json!({})), deployment(replicas, one_per(HOST))]
+    };
     assert_eq!(proves("per(kubernetes.io/hostname)<=1", "", &cluster(2)), "holds");
     assert_eq!(proves("count(kubernetes.io/hostname=super)==0", "", &cluster(2)), "holds");
     assert_eq!(proves("per(kubernetes.io/hostname)<=1", "", &cluster(4)), "broken");
@@ -30,14 +34,18 @@ fn one_per_node_holds_only_until_pods_overflow() {
 
 #[test]
 fn a_daemon_set_wants_no_pod_on_a_super_node() {
-    let everywhere = with(deployment(1, json!({"tolerations": [{"operator": "Exists"}]})), json!({"kind": "DaemonSet"}));
+    let everywhere =
+        with(deployment(1, json!({"tolerations": [{"operator": "Exists"}]})), json!({"kind": "DaemonSet"}));
     let report = answer("simulate", &[node("real", json!({})), super_node(json!({})), everywhere]);
     assert_eq!(nodes_of(report["pods"].as_array().unwrap()), ["real"]);
 }
 
 #[test]
 fn devices_limit_capacity() {
-    let report = answer("capacity deploy/web", &[gpus(&[("a", 5), ("b", 2), ("c", 0)]), wanting(1, json!({"count": 2}))].concat());
+    let report = answer(
+        "capacity deploy/web",
+        &[gpus(&[("a", 5), ("b", 2), ("c", 0)]), wanting(1, json!({"count": 2}))].concat(),
+    );
     assert_eq!(report["more"], 2);
     assert_says(&report["limitedBy"], "DynamicResources");
 }

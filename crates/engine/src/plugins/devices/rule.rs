@@ -82,14 +82,15 @@ impl DeviceRule {
 
     /// Why it fails on these nodes: one example of each way in which it does.
     pub fn details(&self, cluster: &Cluster, candidate: &Candidate, nodes: &[NodeId]) -> Message {
-        let mut all = nodes.iter().map(|node| (self.detail(cluster, candidate, *node), cluster.node(*node).name())).collect_vec();
+        let mut all =
+            nodes.iter().map(|node| (self.detail(cluster, candidate, *node), cluster.node(*node).name())).collect_vec();
         if let Ok(same) = all.iter().map(|(detail, _)| detail).all_equal_value() {
             return same.clone();
         }
         all.sort_by_key(|(detail, name)| (detail.id, *name));
-        let examples = all.chunk_by(|one, other| one.0.id == other.0.id).map(|alike| {
-            msg!("devices-on", node = alike[0].1, more = alike.len() - 1, detail = alike[0].0.clone())
-        });
+        let examples = all
+            .chunk_by(|one, other| one.0.id == other.0.id)
+            .map(|alike| msg!("devices-on", node = alike[0].1, more = alike.len() - 1, detail = alike[0].0.clone()));
         examples.reduce(|first, next| msg!("devices-nor", first = first, next = next)).unwrap_or_else(|| self.title())
     }
 

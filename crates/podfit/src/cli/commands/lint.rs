@@ -60,7 +60,8 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
     let report = podfit_lint::lint(&mut world, &selection, &providers)?;
     let fails = report.worst().is_some_and(|worst| args.fail_on.is_reached_by(worst));
     let source = about(&world);
-    let answer = Lint { report, rules: podfit_lint::rules(&providers), source, kube_version: world.version.to_string() };
+    let answer =
+        Lint { report, rules: podfit_lint::rules(&providers), source, kube_version: world.version.to_string() };
     match output.format {
         Format::Sarif => output.write(|mut out| write_json(&mut out, &answer.sarif()))?,
         _ => output.show("lint", &answer)?,

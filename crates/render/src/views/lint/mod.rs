@@ -40,7 +40,8 @@ fn heading(Finding { object, namespace, flaw }: &Finding) -> Message {
 impl Lint {
     fn verdict(&self) -> Block {
         let report = &self.report;
-        let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(|each| report.count(each));
+        let [errors, warnings, notes] =
+            [Severity::Error, Severity::Warning, Severity::Note].map(|each| report.count(each));
         let counts = [
             (errors, msg!("lint-errors", count = errors)),
             (warnings, msg!("lint-warnings", count = warnings)),
@@ -68,7 +69,9 @@ impl Answer for Lint {
         let (report, mut document) = (&self.report, self.source.clone());
         document.blocks.extend([Block::Gap, self.verdict()]);
         let (mut notes, mut hidden) = (Vec::new(), 0_usize);
-        for finding @ Finding { flaw, .. } in report.findings.iter().sorted_by_key(|each| std::cmp::Reverse(each.flaw.severity)) {
+        for finding @ Finding { flaw, .. } in
+            report.findings.iter().sorted_by_key(|each| std::cmp::Reverse(each.flaw.severity))
+        {
             if flaw.severity == Severity::Note && !verbose {
                 if notes.iter().filter(|rule| **rule == flaw.rule).count() >= NOTES_SHOWN {
                     hidden += 1;

@@ -36,9 +36,11 @@ fn descriptor(rule: &LintRule) -> Value {
 }
 
 fn result(Finding { object, namespace, flaw }: &Finding, rules: &[LintRule]) -> Value {
-    let mut location = json!({"logicalLocations": [{"name": object, "fullyQualifiedName": format!("{namespace}/{object}")}]});
+    let mut location =
+        json!({"logicalLocations": [{"name": object, "fullyQualifiedName": format!("{namespace}/{object}")}]});
     if let Some(place) = &flaw.location {
-        location["physicalLocation"] = json!({"artifactLocation": {"uri": uri(&place.file)}, "region": {"startLine": place.line}});
+        location["physicalLocation"] =
+            json!({"artifactLocation": {"uri": uri(&place.file)}, "region": {"startLine": place.line}});
     }
     json!({
         "ruleId": flaw.rule,
@@ -57,5 +59,9 @@ fn uri(path: &str) -> String {
         _ => format!("%{byte:02X}"),
     };
     let escaped: String = path.trim_start_matches("./").bytes().map(escape).collect();
-    if std::path::Path::new(path).is_absolute() { format!("file:///{}", escaped.trim_start_matches('/')) } else { escaped }
+    if std::path::Path::new(path).is_absolute() {
+        format!("file:///{}", escaped.trim_start_matches('/'))
+    } else {
+        escaped
+    }
 }
