@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use podfit_model::{Kind, Labels, Name, Pod, PodSpec, Problem, Workload};
-use podfit_world::{Refusal, Selection, Target, World};
+use podfit_model::{Kind, Labels, Name, Pod, PodSpec, Problem, Workload, msg};
+use podfit_whatif::{Placement, simulate_into};
+use podfit_world::{Refusal, Scenario, Selection, Target, World};
 use rustc_hash::FxHashMap;
 
 use crate::explain::{Explainer, Judgement};
@@ -120,8 +121,50 @@ impl Explainer<'_> {
         subject.layout = layout::describe(self.world, &candidate, workload, &subject.target, &nodes);
     }
 
+    /// A changed template: explains the new pods among whatever the rollout leaves of the old.
+    fn answer_rollout(&mut self, workload: &Arc<Workload>, depth: Depth) -> Subject {
+        let title = workload.title();
+        let scenario =
+            Scenario { subject: Some(Target::Workload(workload.clone())), alone: true, ..Scenario::default() };
+        let (simulation, mut after) = simulate_into(self.world.clone(), &scenario);
+        let is_new = |placement: &&Placement| {
+            let (namespace, name) = placement.pod.metadata.key();
+            let is_given =
+                self.world.objects.pods.get(&namespace, &name).is_some_and(|given| Arc::ptr_eq(given, &placement.pod));
+            !is_given && placement.owner.as_ref() == Some(&title)
+        };
+        let mut replicas: Vec<_> = simulation.pods.iter().filter(is_new).collect();
+        replicas.sort_by_key(|placement| placement.node.is_none());
+        for placement in &replicas {
+            let seated = Pod { node_name: placement.node.clone().unwrap_or_default(), ..Pod::clone(&placement.pod) };
+            after.cluster.find_pod(&seated).into_iter().for_each(|pod| drop(after.cluster.remove_pod(pod)));
+        }
+        let mut subject =
+            Subject { is_whole: true, ..subject(&workload.metadata.namespace, Some(title.clone()), &title, None) };
+        let replicas: Vec<_> = replicas.into_iter().map(|placement| placement.pod.clone()).collect();
+        Explainer::new(&mut after, depth).answer_replicas(workload, &replicas, &mut subject);
+
+        let stuck = simulation.stuck.into_iter().next();
+        let outcome = stuck
+            .as_ref()
+            .map_or_else(|| msg!("why-rollout-ends"), |stuck| msg!("why-rollout-stuck", reason = stuck.reason.clone()));
+        if !subject.has_finding() {
+            subject.refusal = stuck.map(|stuck| (stuck.reason, stuck.location));
+        }
+        subject.layout.insert(0, outcome);
+        simulation
+            .assumptions
+            .into_iter()
+            .chain(after.assumptions)
+            .for_each(|assumption| self.world.assume(assumption));
+        subject
+    }
+
     /// Without `named`, the workload's pods from the input are left to [`Self::answer_pods`].
-    fn answer_workload(&mut self, workload: &Workload, named: bool, depth: Depth) -> Subject {
+    fn answer_workload(&mut self, workload: &Arc<Workload>, named: bool, depth: Depth) -> Subject {
+        if self.world.gets_pods(workload) && self.world.rolls_out(workload) {
+            return self.answer_rollout(workload, depth);
+        }
         let missing = self.world.missing_pods(workload);
         let title = workload.title();
         let mut subject = subject(

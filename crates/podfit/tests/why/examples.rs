@@ -72,3 +72,28 @@ fn the_lost_preference_wins_from_1_23() {
         assert_eq!(answer["pods"][0]["node"], winner, "{version}");
     }
 }
+
+#[test]
+fn a_changed_template_is_judged_at_the_end_of_its_rollout() {
+    let running = "examples/reports/rollout-anti-affinity-surge.workload.yaml";
+    let manifest = std::fs::read_to_string(podfit_testkit::root().join(running)).unwrap();
+    let pod = |node: u8| {
+        let owner = "{apiVersion: apps/v1, kind: Deployment, name: pooler, controller: true}";
+        let metadata = format!("{{name: old-{node}, labels: {{app: pooler}}, ownerReferences: [{owner}]}}");
+        let status = "{phase: Running, conditions: [{type: Ready, status: 'True'}]}";
+        format!(
+            "\n---\n{{apiVersion: v1, kind: Pod, metadata: {metadata}, spec: {{nodeName: node-{node}, containers: [{{name: main}}]}}, status: {status}}}"
+        )
+    };
+    let changed = |strategy: &str| {
+        let update = manifest
+            .replace("example/app:1", "example/app:2")
+            .replace("  replicas: 3", &format!("  replicas: 3\n{strategy}"));
+        PODFIT.feed(["why", "-f", running, "-f", "-", "-o", "json"], update + &[1, 2, 3].map(pod).concat())
+    };
+    let stuck = changed("").exits(1).json();
+    assert_eq!(stuck["pods"][0]["verdict"], "unschedulable");
+    assert!(stuck["pods"][0]["notes"].to_string().contains("the rollout gets stuck"));
+    let through = changed("  strategy: {rollingUpdate: {maxUnavailable: 1}}").exits(0).json();
+    assert_eq!(through["pods"].as_array().unwrap().len(), 3);
+}

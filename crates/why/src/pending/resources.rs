@@ -76,7 +76,7 @@ fn provenance(candidate: &Candidate, resource: &Name) -> Vec<Message> {
         .collect_vec();
     for (by, same) in &added.iter().chunk_by(|(addition, ..)| &addition.by) {
         let same = same.collect_vec();
-        let containers = Arg::some_of(same.iter().map(|(_, name, amount)| format!("{name} {}", shown(*amount))), 4);
+        let containers = Arg::some_of(same.iter().map(|(_, name, amount)| format!("{name} ({})", shown(*amount))), 4);
         notes.push(msg!(
             "why-request-added",
             resource = resource,
@@ -95,7 +95,7 @@ fn provenance(candidate: &Candidate, resource: &Name) -> Vec<Message> {
     }
     if notes.is_empty() && counted.len() > 1 {
         let parts = Arg::some_of(
-            counted.iter().map(|(_, container, amount)| format!("{} {}", container.name, shown(*amount))),
+            counted.iter().map(|(_, container, amount)| format!("{} ({})", container.name, shown(*amount))),
             4,
         );
         notes.push(msg!("why-request-sum", resource = resource, containers = parts));
@@ -115,7 +115,7 @@ fn largest_holders(scene: &Scene<'_>, resource: &Name, node: NodeId) -> Option<M
     let shown = holders
         .map(|pod| {
             format!(
-                "{} {}",
+                "{} ({})",
                 cluster.resident(pod).pod.metadata.full_name(),
                 spell(resource, cluster.held_by(pod, resource))
             )

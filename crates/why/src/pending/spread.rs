@@ -36,7 +36,7 @@ pub(super) fn notes(scene: &Scene<'_>, at: usize) -> Vec<Message> {
     let spread = &scene.candidate.spreads[at];
     let tally = scene.cluster().spread_tally(scene.candidate, at);
     let counts =
-        tally.domains.iter().sorted_by_key(|(_, pods, _)| *pods).map(|(value, pods, _)| format!("{value} {pods}"));
+        tally.domains.iter().sorted_by_key(|(_, pods, _)| *pods).map(|(value, pods, _)| format!("{value} ({pods})"));
     let counts = Arg::some_of(counts, DOMAINS_SHOWN);
     let mut notes = vec![msg!(
         "why-spread-counts",

@@ -26,7 +26,8 @@ fn counts(
         .dedup()
         .collect_vec();
     let count = |value: &Name| used.get(value).copied().unwrap_or(0);
-    let shown = known.iter().sorted_by_key(|value| count(value) == 0).map(|value| format!("{value} {}", count(value)));
+    let shown =
+        known.iter().sorted_by_key(|value| count(value) == 0).map(|value| format!("{value} ({})", count(value)));
     (known.len() > 1).then(|| Arg::some_of(shown, VALUES_SHOWN))
 }
 
@@ -76,7 +77,7 @@ pub(crate) fn describe(
     let hosts = nodes.iter().map(|node| world.cluster.node(*node).name()).counts().into_iter().sorted().collect_vec();
     let mut notes = vec![match hosts.len() {
         ..=VALUES_SHOWN => {
-            msg!("why-layout-nodes", counts = hosts.iter().map(|(name, pods)| format!("{name} {pods}")).collect_vec())
+            msg!("why-layout-nodes", counts = hosts.iter().map(|(name, pods)| format!("{name} ({pods})")).collect_vec())
         }
         many => {
             msg!("why-layout-many-nodes", nodes = many, most = hosts.iter().map(|(_, pods)| *pods).max().unwrap_or(0))

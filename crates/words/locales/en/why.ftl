@@ -213,7 +213,7 @@ why-idle-pod-term = The preferred term for pods with { $selector }{ $at } does n
 why-tie = It is a tie: { $nodes } have the same points, and the scheduler may pick any.
 why-wins-by = { $winner } leads { $loser } by { $margin }, thanks to { $plugins }.
 why-default-spread = That spreading is built in: pods of one Service or controller are kept apart even if you wrote no rule.
-why-chosen-earlier = { $node } was chosen on the cluster as it was then, which the input does not show.
+why-chosen-earlier = { $node } was chosen on the cluster as it was then, which the input does not show. Scores are added up, so a node that was emptier then can beat even a preferred one. To be sure of a node, require it.
 why-favourites-barred = Its preferred nodes, listed above, fail a required rule.
 why-sampling = In a cluster this large, kube-scheduler scores only about { $sample } of the { $feasible } nodes that fit, so it may pick the best of those instead.
 why-preference-worth = A preference is one score among several. It gives { $node } a lead of { $worth } points ({ $most } at most, whatever its weight); the other scores take away { $against }.
@@ -272,7 +272,10 @@ why-head-preempts = { $subject }: room on { $node } only by preemption
 why-head-fits = { $subject } would go to { $node }
 why-head-placed = { $subject } is on { $node }
 why-head-share = { $subject }: { $count } of { $total } replicas
-why-head-all-fit = { $subject }: all { $total } pods get a node
+why-head-all-fit = { $subject }: { $total ->
+        [2] both
+       *[other] all { $total }
+    } pods get a node
 why-head-refused = { $subject }: its pods would not be created
 why-head-no-pods = { $subject } has no pods and asks for none
 why-head-nothing = No pod is waiting for a node.
@@ -295,3 +298,5 @@ why-node-points = { $total } points
 why-node-passes = passes
 why-sentences = { $first } { $second }
 why-blocked-rollout = Those are its own old pods: a rollout added this one first, and waits for it before an old one may go. The default maxUnavailable, 25%, rounds down to 0 below 4 replicas. Set maxUnavailable: 1, or make the rule preferred.
+why-rollout-ends = Its template has changed, so it rolls out. These are the new pods, at the end of one likely run.
+why-rollout-stuck = Its template has changed, and the rollout gets stuck: { $reason }

@@ -88,17 +88,17 @@ why-preempts-protected = 其中 { $count } 个会违反干扰预算；抢占只�
 ## 差一点就匹配
 
 why-did-you-mean = 你是想写 { $meant } 吗？
-why-near-toleration = 差一点：{ $key } 的容忍度{ $at }的 { $field } 是 { $has }，而污点的是 { $wanted }。
-why-near-key = 差一点：没有节点带标签 { $key }，但有节点带 { $meant }。
-why-near-value = 差一点：没有节点带 { $key }={ $value }，但有节点的值是 { $meant }。
+why-near-toleration = 疑似写错：{ $key } 的容忍度{ $at }的 { $field } 是 { $has }，而污点的是 { $wanted }。
+why-near-key = 疑似写错：没有节点带标签 { $key }，但有节点带 { $meant }。
+why-near-value = 疑似写错：没有节点带 { $key }={ $value }，但有节点的值是 { $meant }。
 why-no-such-key = 没有任何节点带有标签 { $key }。
 why-no-such-value = 没有节点满足 { $wanted }；现有的值为 { $values }。
 why-rule-added = { $rule } 不是你写的，它来自：{ $by }。
-why-near-pod-label = 差一点：{ $pod } 带有 { $has }，而该条件要求 { $wanted }。
-why-near-namespace = 差一点：{ $pods } 带有该标签，但{ $scope }。请在该条件中加上 namespaces: [{ $namespace }]。
+why-near-pod-label = 疑似写错：{ $pod } 带有 { $has }，而该条件要求 { $wanted }。
+why-near-namespace = 疑似写错：{ $pods } 带有该标签，但{ $scope }。请在该条件中加上 namespaces: [{ $namespace }]。
 why-scope-own = 未写 namespaces 的条件只查看 Pod 自己的名字空间 { $namespace }
 why-scope-listed = 该条件的名字空间范围不包含它
-why-near-resource = 差一点：没有节点公布 { $resource }，但有节点公布了 { $meant }。
+why-near-resource = 疑似写错：没有节点公布 { $resource }，但有节点公布了 { $meant }。
 
 ## 相邻的 Pod
 
@@ -139,7 +139,7 @@ why-spread-default = 这条约束是调度配置 { $profile } 的默认约束，
 
 ## 卷
 
-why-claim-elsewhere = 差一点：{ $claim } 存在，但 Pod 只能使用自己名字空间 { $namespace } 中的申领。
+why-claim-elsewhere = 疑似写错：{ $claim } 存在，但 Pod 只能使用自己名字空间 { $namespace } 中的申领。
 why-claim-binding = 申领 { $claim } 指定了卷 { $volume }，但卷控制器尚未完成绑定。
 why-claim-classless = 申领 { $claim } 没有存储类，因此没有组件为它制备卷。请设置 storageClassName 或默认存储类，或手动创建卷。
 why-claim-no-classes = 申领 { $claim } 要求存储类 { $class }，而输入中没有任何存储类。
@@ -210,7 +210,7 @@ why-idle-pod-term = 针对带 { $selector } 的 Pod 的偏好条件{ $at }不起
 why-tie = 并列第一：{ $nodes } 得分相同，调度器可能选择其中任何一个。
 why-wins-by = { $winner } 领先 { $loser } { $margin } 分，来自 { $plugins }。
 why-default-spread = 这种打散是内置的：即使你没有写任何规则，同一 Service 或控制器的 Pod 也会被分散。
-why-chosen-earlier = { $node } 是根据当时的集群状态选出的，而输入中看不到当时的状态。
+why-chosen-earlier = { $node } 是根据当时的集群状态选出的，而输入中看不到当时的状态。各项得分是相加的，因此当时更空闲的节点甚至能胜过偏好的节点。要确保调度到某个节点，请改用必需的规则。
 why-favourites-barred = 它偏好的节点（见上）不满足某条必需的规则。
 why-sampling = 在这种规模的集群中，kube-scheduler 只会对 { $feasible } 个可用节点中的约 { $sample } 个打分，因此可能选中那部分节点里最好的一个。
 why-preference-worth = 偏好只是多项得分之一。它让 { $node } 领先 { $worth } 分（无论 weight 多大，最多 { $most } 分），而其他得分扣掉了 { $against } 分。
@@ -268,7 +268,7 @@ why-head-foreign = { $subject }：由其他调度器负责
 why-head-preempts = { $subject }：只有通过抢占才能进入 { $node }
 why-head-fits = { $subject } 将调度到 { $node }
 why-head-placed = { $subject } 位于 { $node }
-why-head-share = { $subject }：{ $total } 个副本中有 { $count } 个
+why-head-share = { $subject }：{ $total } 个副本中有 { $count } 个 Pod
 why-head-all-fit = { $subject }：全部 { $total } 个 Pod 都能得到节点
 why-head-refused = { $subject }：其 Pod 不会被创建
 why-head-no-pods = { $subject } 没有 Pod，也不需要 Pod
@@ -292,3 +292,5 @@ why-node-points = { $total } 分
 why-node-passes = 通过
 why-sentences = { $first }{ $second }
 why-blocked-rollout = 那些是它自己的旧 Pod：滚动更新先创建了这个 Pod，要等它就绪才会删除旧 Pod。副本少于 4 个时，默认的 maxUnavailable（25%）向下取整为 0。请设置 maxUnavailable: 1，或把规则改为偏好。
+why-rollout-ends = 它的模板已改变，因此会滚动更新。以下是一次可能的更新结束后的新 Pod。
+why-rollout-stuck = 它的模板已改变，而滚动更新会卡住：{ $reason }

@@ -139,8 +139,8 @@ pub(super) fn write(document: &mut Document, report: &Report, subject: &Subject,
         document.push(Block::Paragraph(msg!("why-refusal", reason = reason.clone(), at = at)));
     }
     let Some(PodAnswer { pod, explanation }) = headline::spokesman(subject) else { return };
+    document.blocks.extend(subject.layout.iter().cloned().map(Block::Bullet));
     if !explanation.verdict.is_finding() && subject.is_whole && subject.pods.len() > 1 {
-        document.blocks.extend(subject.layout.iter().cloned().map(Block::Bullet));
         if !explanation.surprising && !verbose {
             return document.blocks.extend(explanation.notes.iter().cloned().map(Block::Bullet));
         }
