@@ -167,7 +167,7 @@ impl<'a> Describer<'a> {
             Rule::Repelled(term) => {
                 msg!("why-fails-repelled", pods = culprits(), selector = term_text(term), domain = domain(term))
             }
-            Rule::Device(rule) => rule.detail(cluster, candidate, nodes[0]),
+            Rule::Device(rule) => rule.details(cluster, candidate, nodes),
             Rule::Feature(feature) => msg!("why-fails-feature", feature = *feature),
             Rule::Extension(rule) => rule.detail.clone(),
         }
