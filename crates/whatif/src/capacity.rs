@@ -51,8 +51,9 @@ pub fn capacity(world: &mut World, target: &Target) -> Capacity {
         Target::Pod(pod) => world.top_workload_of(pod).cloned().map_or_else(|| target.clone(), Target::Workload),
         workload => workload.clone(),
     };
-    let (wanted, waiting, refused) = waiting_pods(world, &target);
     let mut filler = Filler { picker: Picker::new(world.settings.seed), world, target: &target };
+    start_daemons(&mut filler);
+    let (wanted, waiting, refused) = waiting_pods(filler.world, &target);
     let unplaced = waiting.into_iter().filter(|pod| filler.place(pod).is_none()).collect_vec();
     let is_daemon = matches!(&target, Target::Workload(workload) if workload.kind == Kind::DaemonSet);
     let room = match (unplaced.first(), &refused) {
@@ -62,7 +63,10 @@ pub fn capacity(world: &mut World, target: &Target) -> Capacity {
         (None, None) => filler.fill(),
     };
     let mut capacity = Capacity {
-        target: target.title(),
+        target: match &target {
+            Target::Pod(pod) => filler.world.owner_of(pod).unwrap_or_else(|| target.title()),
+            Target::Workload(workload) => workload.title(),
+        },
         namespace: target.metadata().namespace.clone(),
         wanted,
         lacking: unplaced.len() + refused.map_or(0, |(pods, _)| pods),
@@ -83,10 +87,25 @@ pub fn capacity(world: &mut World, target: &Target) -> Capacity {
     capacity
 }
 
+/// DaemonSets from manifests take their share of every node before the target does.
+fn start_daemons(filler: &mut Filler<'_>) {
+    let target = (filler.target.title(), filler.target.metadata().key());
+    for set in filler.world.objects.daemon_sets.clone().iter() {
+        if filler.world.gets_pods(set) && (set.title(), set.metadata.key()) != target {
+            for pod in filler.world.missing_pods(set).pods {
+                filler.place(&pod);
+            }
+        }
+    }
+}
+
 /// How many replicas are wanted, those that need a node, and how many admission refuses and why.
 fn waiting_pods(world: &mut World, target: &Target) -> (usize, Vec<Arc<Pod>>, Option<(usize, Message)>) {
     let workload = match target {
-        Target::Pod(pod) => return (1, Vec::from_iter((!pod.has_node()).then(|| pod.clone())), None),
+        Target::Pod(pod) => {
+            let replicas = siblings(world, pod);
+            return (replicas.len(), replicas.into_iter().filter(|pod| !pod.has_node()).collect(), None);
+        }
         Target::Workload(workload) => workload,
     };
     let existing = world.pods_of(workload).into_iter().filter(|pod| !pod.metadata.is_terminating()).collect_vec();
@@ -102,6 +121,17 @@ fn waiting_pods(world: &mut World, target: &Target) -> (usize, Vec<Arc<Pod>>, Op
     let refused = missing.refused.map(|(pods, refusal)| (pods, refusal.message));
     let all = existing.len() + missing.pods.len() + refused.as_ref().map_or(0, |(pods, _)| *pods);
     (all, existing.into_iter().chain(missing.pods).filter(|pod| !pod.has_node()).collect(), refused)
+}
+
+/// The pods of an owner that is not in the input stand for the replicas that it wants.
+fn siblings(world: &World, pod: &Arc<Pod>) -> Vec<Arc<Pod>> {
+    let Some(owner) = world.owner_of(pod) else { return vec![pod.clone()] };
+    let active = world
+        .objects
+        .pods
+        .in_namespace(pod.namespace())
+        .filter(|it| !it.is_finished() && !it.metadata.is_terminating());
+    active.filter(|it| world.owner_of(it).as_ref() == Some(&owner)).cloned().collect()
 }
 
 impl Capacity {

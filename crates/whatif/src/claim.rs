@@ -146,7 +146,8 @@ fn labels_of_replicas<'a>(run: &'a Run, group: usize, key: &'a str) -> impl Iter
 /// The nodes whose labels make a claim's domains.
 pub(crate) fn domain_nodes(run: &Run, group: usize) -> NodeSet {
     let state = run.group(group);
-    let pod = run.model(group, state.current).or(state.replicas.first().map(|replica| &replica.pod));
+    let latest = || run.moulds().iter().rfind(|mould| mould.group == group).map(|mould| &mould.pod);
+    let pod = run.model(group, state.current).or_else(latest);
     pod.map_or_else(|| run.reachable_nodes(), |pod| run.reachable_nodes() & &run.cluster().nodes_selected_by(&pod.spec))
 }
 

@@ -125,7 +125,7 @@ impl Rounds {
             match policy.schedule(run, id) {
                 Turn::Took(step) => self.note(run, policy, step),
                 Turn::Waits { on_arrivals } => {
-                    drop(self.tried.insert(id, (self.clock.0, on_arrivals.then_some(self.clock.1))))
+                    self.tried.insert(id, (self.clock.0, on_arrivals.then_some(self.clock.1)));
                 }
             }
         }

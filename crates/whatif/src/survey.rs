@@ -9,7 +9,7 @@ use crate::prove::decide;
 use crate::{Claim, Effort, Measure, Op, Outcome, Proof, Verdict};
 
 /// A survey asks many questions, so each gets a short search, and only so many nodes are drained.
-const MOST_STATES: usize = 5_000;
+const MOST_STATES: usize = 2_000;
 const MOST_DRAINS: usize = 100;
 
 #[derive(Clone, Debug)]

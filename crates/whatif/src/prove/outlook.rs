@@ -1,6 +1,6 @@
 //! Every kind of pod that any run could hold, and what the pods at rest leave it, stage by stage.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -24,6 +24,9 @@ pub(super) struct Prospect {
     /// The nodes that it could ever be given in this stage, without preempting.
     pub possible: NodeSet,
     pub may_preempt: bool,
+    /// No pod of its kind is ever on a node, so it bears on no other pod.
+    pub is_inert: bool,
+    mould: usize,
     /// What it asks for, and what it holds once it is on a node. Each has one of `pods`.
     pub demands: [Resources; 2],
 }
@@ -66,6 +69,15 @@ impl Outlook {
             is_tangled |= has_tangled_storage(run, &stage.prospects);
         }
         run.restore(start);
+        let seated =
+            run.state().groups.iter().flat_map(|group| &group.replicas).filter(|it| it.node.or(it.nominated).is_some());
+        let arriving = stages.iter().flat_map(|stage| &stage.prospects);
+        let arriving = arriving.filter(|it| !it.possible.is_empty() || it.may_preempt || it.pod.has_node());
+        let present: BTreeSet<usize> = seated.map(|it| it.mould).chain(arriving.map(|it| it.mould)).collect();
+        stages
+            .iter_mut()
+            .flat_map(|stage| &mut stage.prospects)
+            .for_each(|it| it.is_inert = !present.contains(&it.mould));
         Some(Self { stages, is_tangled })
     }
 
@@ -86,7 +98,7 @@ pub(super) fn enter(run: &mut Run, began: &State, mut found: impl FnMut(usize, b
 }
 
 fn prospect(run: &mut Run, mould: usize, waits: bool, lowest_priority: i32) -> Prospect {
-    let mould = run.moulds()[mould].clone();
+    let (index, mould) = (mould, run.moulds()[mould].clone());
     let candidate = run.world.candidate_of(&mould.pod).ok().filter(|_| waits);
     let cluster = &mut run.world.cluster;
     let filtering = candidate.as_ref().map(|candidate| cluster.filter(candidate)).unwrap_or_default();
@@ -111,6 +123,8 @@ fn prospect(run: &mut Run, mould: usize, waits: bool, lowest_priority: i32) -> P
     });
     let demands = demands(cluster, &mould.pod);
     Prospect {
+        is_inert: false,
+        mould: index,
         demands,
         group: mould.group,
         revision: mould.revision,
@@ -136,11 +150,6 @@ fn demands(cluster: &mut Cluster, pod: &Arc<Pod>) -> [Resources; 2] {
 impl Prospect {
     pub fn terms(&self, role: Role) -> impl Iterator<Item = Term> {
         Term::all_of(&self.pod).filter(move |term| term.role == role)
-    }
-
-    /// It waits for ever, and so bears on no other pod.
-    pub fn is_inert(&self) -> bool {
-        self.candidate.is_some() && self.possible.is_empty() && !self.may_preempt && !self.pod.has_node()
     }
 
     pub fn claims(&self) -> usize {

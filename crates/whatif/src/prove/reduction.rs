@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use podfit_engine::{NodeId, Role};
 use podfit_world::Event;
-use podfit_world::run::{Choice, Controller, Eviction, Replica, Run, Slot, Step};
+use podfit_world::run::{Choice, Controller, Eviction, Phase, Replica, Run, Slot, Step};
 use rustc_hash::FxHashMap;
 
 use super::outlook::Outlook;
@@ -49,7 +49,7 @@ pub(super) struct Picture<'a> {
 
 impl Reduction {
     pub fn new(outlook: &Outlook, classes: Option<Classes>, trust_scores: bool) -> Self {
-        let mut prospects = outlook.prospects().filter(|prospect| !prospect.is_inert());
+        let mut prospects = outlook.prospects().filter(|prospect| !prospect.is_inert);
         let mut candidates = prospects.clone().filter_map(|prospect| prospect.candidate.as_ref());
         let may_preempt = prospects.clone().any(|prospect| prospect.may_preempt);
         let has_company = prospects.any(|prospect| prospect.terms(Role::Needs).next().is_some());
@@ -95,7 +95,9 @@ impl Reduction {
         let mut key = fold([state.stage, state.cordoned, state.was_stuck.into(), state.digest as usize]);
         let mut contents = FxHashMap::<NodeId, u128>::default();
         for (index, group) in state.groups.iter().enumerate() {
-            if self.classes.is_some() && run.groups()[index].controller == Controller::Fixture {
+            // A new node's class already tells which DaemonSet pods it has.
+            let is_fixture = run.groups()[index].controller == Controller::Fixture;
+            if self.classes.is_some() && is_fixture && group.count(Phase::Ready) == 1 {
                 continue;
             }
             let sizes = group.sizes.iter().flat_map(|size| [size.desired, size.owed]);

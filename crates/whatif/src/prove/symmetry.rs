@@ -46,7 +46,7 @@ impl Classes {
         let most_pods = most_pods(run, outlook);
         for stage in &outlook.stages {
             enter(run, &stage.began, |_, _| {});
-            let prospects = stage.prospects.iter().filter(|prospect| !prospect.is_inert()).collect_vec();
+            let prospects = stage.prospects.iter().filter(|prospect| !prospect.is_inert).collect_vec();
             let mut sets = vec![run.reachable_nodes(), domain_nodes(run, subject)];
             let mut keys: Vec<Name> = Vec::new();
             for measure in measures {

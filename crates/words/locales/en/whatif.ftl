@@ -111,7 +111,7 @@ story-many-land = { $pods } pods arrive: { $places }
 story-many-leave = { $pods } pods leave: { $places }
 story-unscheduled = It ends with a node for { $placed } of { $wanted } replicas.
 story-ready = Ready replicas are then down to { $ready }.
-story-count = It ends with { $count } on { $label }: { $domains }.
+story-count = It ends with { $count } on { $label } ({ $domains }).
 story-skew = It ends with a skew of { $skew }: { $domains }.
 story-domains = It ends with: { $domains }.
 

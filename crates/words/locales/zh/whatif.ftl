@@ -59,7 +59,7 @@ simulate-pending = Pending：{ $pods }
 simulate-more-pending = 另有 { $more } 个 Pod 因其他原因处于 Pending；用 -v 显示全部。
 
 claim-bad = --expect '{ $text }'：{ $cause }
-claim-near-word = 没有名为 { $word } 的断言。是否想输入 { $near }？
+claim-near-word = 没有名为 { $word } 的断言。你是想写 { $near } 吗？
 claim-forms = 断言的形式为 scheduled、count(KEY=VALUE) OP N、per(KEY) OP N、domains(KEY) OP N、skew(KEY) OP N 或 ready >= N
 claim-bad-sign = 断言必须以 <=、>= 或 == 加一个数字结尾。请加上引号，否则 < 和 > 会被 shell 解释
 claim-bad-number = “{ $number }”不是非负整数
@@ -78,13 +78,13 @@ prove-replay-failed = 有一个过程看似推翻了它，但重放时未能复�
 prove-hidden = 在能读取的对象中没有过程能推翻它，但有些 { $kind } 无法读取。
 prove-trusts-scores = 调度器会为每个节点打分，且集群保持现状。
 prove-victims = 抢占在每个节点上选择的牺牲者与当前会选择的相同。
-prove-unknown-filter = 调度方案 { $profile } 含有 podfit 未建模的过滤插件或扩展器。
+prove-unknown-filter = 调度配置 { $profile } 含有 podfit 未建模的过滤插件或扩展程序。
 prove-searched = 已搜索所有过程（{ $states } 个不同状态），均未推翻它。
 prove-out-of-memory = 已尝试的过程均未推翻它，但搜索在 { $states } 个状态后达到内存上限。
 prove-out-of-time = 已尝试的过程均未推翻它，但搜索在 { $states } 个状态后超时。可加大 --timeout 或减少副本数。
 argued-room = 无论 Pod 如何落位，每个副本都还有节点可用（副本 { $replicas } 个，合适的节点 { $nodes } 个）。
 argued-nodes = 规则允许的节点及其容量决定了不会有其他结果。
-argued-apart = 硬性反亲和性{ $at }使每个 { $key } 最多只有一个副本。
+argued-apart = 必需的反亲和性{ $at }使每个 { $key } 最多只有一个副本。
 argued-level = 拓扑分布约束{ $at }使每个 { $key } 与最空的域相差不超过 { $skew }，且它统计的副本都不会离开。
 argued-few-there = 这些节点上最多有 { $most } 个副本。
 argued-budget = 干扰预算 { $budget } 保证 { $needed } 个副本就绪。

@@ -15,7 +15,7 @@ target-namespace-as-kind = { $namespace } 是名字空间而不是资源类别�
 target-ambiguous = 多个名字空间中都有名为 { $name } 的 { $kind }：{ $namespaces }。请用 -n 选择一个
 target-elsewhere = 当前名字空间中没有名为 { $name } 的 { $kind }，但 { $namespaces } 中有。请用 -n 指定
 target-not-found = 没有名为 { $name } 的 { $kind }
-target-not-found-near = 没有名为 { $name } 的 { $kind }。是否想输入 { $near }？
+target-not-found-near = 没有名为 { $name } 的 { $kind }。你是想写 { $near } 吗？
 
 admission-by-limit = 它的 limit
 admission-by-containers = 各容器的请求之和

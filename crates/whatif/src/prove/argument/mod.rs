@@ -107,7 +107,7 @@ impl<'a> Ledger<'a> {
         enter(run, &stage.began, |_, _| {});
         self.stage = stage;
         self.casts =
-            stage.prospects.iter().filter(|it| !it.is_inert()).into_group_map_by(|it| it.group).into_iter().collect();
+            stage.prospects.iter().filter(|it| !it.is_inert).into_group_map_by(|it| it.group).into_iter().collect();
         let rounds = if let Some(Event::Drain(nodes)) = run.event() { 1 + nodes.len() } else { 1 };
         for group in 0..self.settled.len() {
             let (began, wanted) = (run.group_in(&stage.began, group), run.wanted(group));

@@ -1,0 +1,45 @@
+//! `simulate`, `prove` and `capacity`.
+#![allow(clippy::unwrap_used)]
+
+mod admission;
+mod events;
+mod oracle;
+mod plain;
+mod real;
+mod stories;
+mod tiny;
+
+use podfit_testkit::{Outcome, Podfit};
+use podfit_world::{Settings, World};
+use serde_json::Value;
+
+const PODFIT: Podfit = Podfit(env!("CARGO_BIN_EXE_podfit"));
+const HOST: &str = "kubernetes.io/hostname";
+const ZONE: &str = "topology.kubernetes.io/zone";
+
+fn as_text(objects: &[Value]) -> String {
+    serde_json::json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string()
+}
+
+fn world_of(objects: &[Value]) -> World {
+    World::build(podfit_input::read_text("cluster.json", &as_text(objects)).unwrap(), Settings::default()).unwrap()
+}
+
+/// Runs a command, whose words are separated by spaces, on these objects.
+fn ask(command: &str, objects: &[Value]) -> Outcome {
+    PODFIT.feed(command.split(' ').chain(["-f", "-", "-o", "json"]), as_text(objects))
+}
+
+fn results(outcome: &Outcome) -> Vec<String> {
+    outcome.json()["claims"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|claim| claim["result"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+/// A number from the environment, for a longer run than the usual one.
+fn setting(name: &str, usual: u64) -> u64 {
+    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
+}

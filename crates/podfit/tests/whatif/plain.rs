@@ -1,0 +1,136 @@
+//! A search of every run with no shortcuts, and its own reading of claims.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use podfit_whatif::{Claim, Measure, Op};
+use podfit_world::run::{Phase, Run};
+use podfit_world::{Scenario, World};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct End {
+    pub is_scheduled: bool,
+    /// The subject's pods on each node, and under "" those without one.
+    pub pods: BTreeMap<String, usize>,
+    /// For each key, each domain's replicas.
+    domains: BTreeMap<(&'static str, String), usize>,
+    /// The same, on any node.
+    counts: BTreeMap<(&'static str, String), usize>,
+}
+
+pub struct Runs {
+    pub ends: BTreeSet<End>,
+    pub least_ready: usize,
+}
+
+/// None if there are more than `most` states.
+pub fn search(world: &World, scenario: &Scenario, trust_scores: bool, most: usize) -> Option<Runs> {
+    let mut run = Run::new(world.clone(), scenario);
+    let subject = run.subject.unwrap();
+    let (mut seen, mut stack) = (HashSet::new(), vec![run.state().clone()]);
+    let mut runs = Runs { ends: BTreeSet::new(), least_ready: usize::MAX };
+    while let Some(state) = stack.pop() {
+        run.restore(&state);
+        let steps = run.steps(trust_scores);
+        if steps.is_empty() || state.stage > 0 {
+            runs.least_ready = runs.least_ready.min(run.group(subject).count(Phase::Ready));
+        }
+        if steps.is_empty() {
+            runs.ends.insert(end(&run, subject));
+        }
+        for step in steps {
+            run.restore(&state);
+            run.take(step);
+            if seen.insert(identity(&run)) {
+                stack.push(run.state().clone());
+            }
+        }
+        if seen.len() > most {
+            return None;
+        }
+    }
+    Some(runs)
+}
+
+/// All of a state but the pods' names.
+fn identity(run: &Run) -> impl std::hash::Hash + Eq + use<> {
+    let state = run.state();
+    let groups = state.groups.iter().map(|group| {
+        let replicas = group
+            .replicas
+            .iter()
+            .map(|it| (it.mould, it.slot, it.node, it.nominated, it.phase, it.choice, it.eviction));
+        let mut replicas: Vec<_> = replicas.collect();
+        replicas.sort_unstable();
+        (replicas, group.sizes.clone(), group.rolled_in)
+    });
+    (state.stage, state.cordoned, state.was_stuck, state.digest, groups.collect::<Vec<_>>())
+}
+
+fn end(run: &Run, subject: usize) -> End {
+    let (cluster, group) = (run.cluster(), run.group(subject));
+    let is_scheduled =
+        !run.is_stuck() && group.active().all(|it| it.node.is_some()) && group.active().count() >= run.wanted(subject);
+    let mut end = End { is_scheduled, pods: BTreeMap::new(), domains: BTreeMap::new(), counts: BTreeMap::new() };
+    let labels =
+        |node| [crate::HOST, crate::ZONE].map(|key| (key, cluster.node(node).labels().value(key).unwrap().to_owned()));
+    for replica in group.active() {
+        *end.pods
+            .entry(replica.node.map(|node| cluster.node(node).name().to_string()).unwrap_or_default())
+            .or_default() += 1;
+        replica.node.into_iter().flat_map(labels).for_each(|label| *end.counts.entry(label).or_default() += 1);
+    }
+    let selected = cluster.nodes_selected_by(&group.workload.as_ref().unwrap().template().spec);
+    for label in selected.iter().filter(|node| run.is_reachable(*node)).flat_map(labels) {
+        end.domains.insert(label.clone(), end.counts.get(&label).copied().unwrap_or(0));
+    }
+    end
+}
+
+impl End {
+    pub fn meets(&self, claim: &Claim) -> bool {
+        let of = |key: &str| {
+            self.domains.iter().filter(|((known, _), _)| *known == key).map(|(_, pods)| *pods).collect::<Vec<_>>()
+        };
+        let values = match &claim.measure {
+            Measure::Scheduled | Measure::Ready => Vec::new(),
+            Measure::Count(key, value) => {
+                vec![self.counts.iter().filter(|((k, v), _)| k == key && v == value).map(|it| it.1).sum()]
+            }
+            Measure::Per(key) => of(key),
+            Measure::Domains(key) => vec![of(key).into_iter().filter(|pods| *pods > 0).count()],
+            Measure::Skew(key) => vec![of(key).into_iter().max().unwrap_or(0) - of(key).into_iter().min().unwrap_or(0)],
+        };
+        self.is_scheduled
+            && values.into_iter().all(|value| match claim.op {
+                Op::AtMost => value <= claim.bound,
+                Op::AtLeast => value >= claim.bound,
+                Op::Exactly => value == claim.bound,
+            })
+    }
+}
+
+impl Runs {
+    pub fn uphold(&self, claim: &Claim) -> bool {
+        if claim.measure == Measure::Ready {
+            self.least_ready >= claim.bound
+        } else {
+            self.ends.iter().all(|end| end.meets(claim))
+        }
+    }
+}
+
+/// Every form of claim, with every bound that matters on a tiny cluster.
+pub fn claims() -> Vec<Claim> {
+    let mut measures = vec![Measure::Count(crate::ZONE.into(), "a".into())];
+    for key in [crate::HOST, crate::ZONE] {
+        measures.extend([Measure::Per(key.into()), Measure::Domains(key.into()), Measure::Skew(key.into())]);
+    }
+    let mut claims = vec![Claim::scheduled()];
+    for bound in 0..4 {
+        claims.push(Claim::new(Measure::Ready, Op::AtLeast, bound));
+        for op in [Op::AtMost, Op::AtLeast, Op::Exactly] {
+            claims.extend(measures.iter().map(|measure| Claim::new(measure.clone(), op, bound)));
+        }
+    }
+    claims
+}
