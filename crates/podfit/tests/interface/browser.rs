@@ -89,6 +89,10 @@ fn pages_work_in_a_browser() {
             ("light", page("why -f examples/pasted/message.txt")),
             ("dark", page_of_a_file_named_like_markup()),
             ("light", large_page()),
+            ("dark", page("simulate -f examples/preference-lost --add-nodes 1:node1 --drain node1")),
+            ("light", page(&format!("prove deploy/web {SPOT} --expect scheduled"))),
+            ("light", page(&format!("capacity deploy/web {SPOT}"))),
+            ("light", page(&format!("lint {SPOT} --lang zh"))),
         ],
     );
     for page in &found {
@@ -100,7 +104,7 @@ fn pages_work_in_a_browser() {
         assert!(page["contrast"].as_f64().unwrap() >= 4.5, "{page}");
         assert_eq!(page["copied"], page["commands"], "{page}");
     }
-    let [spot, preference, message, markup, large] = &found[..] else { unreachable!() };
+    let [spot, preference, message, markup, large, simulate, prove, ..] = &found[..] else { unreachable!() };
     assert_eq!(spot["grid"], json!(["on-demand-1 ✓ ✕ ✕", "spot-1 ✕ ✓ ✓", "spot-2 ✕ ✓ ✓"]));
     assert_eq!(
         (&spot["isDark"], &preference["isDark"], &preference["language"]),
@@ -111,4 +115,10 @@ fn pages_work_in_a_browser() {
     assert!(markup["source"].as_str().unwrap().contains(MARKUP));
     assert_eq!((&large["listedNodes"], &large["rowsWithNode4999"]), (&json!(5000), &json!(1)));
     assert!(large["elements"].as_u64().unwrap() < 1000, "{large}");
+    assert!(
+        simulate["moves"].as_array().unwrap().contains(&json!("node1 drained − test/probe − default/small")),
+        "{simulate}"
+    );
+    assert_eq!(prove["lastStep"], json!(["no node ○ web-2", "on-demand-1 ● web-1", "spot-1", "spot-2"]));
+    assert_eq!(prove["firstStep"], json!(["no node", "on-demand-1", "spot-1", "spot-2"]));
 }

@@ -5,6 +5,8 @@ mod browser;
 mod docs;
 mod help;
 mod library;
+mod plugin;
+mod schema;
 mod terminal;
 
 use podfit_testkit::{Outcome, Podfit};

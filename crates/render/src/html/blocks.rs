@@ -100,7 +100,7 @@ impl Page {
     }
 }
 
-pub(super) fn place(location: Option<&Location>) -> Markup {
+fn place(location: Option<&Location>) -> Markup {
     html! { @if let Some(location) = location { span.place { (breakable(&harmless(&location.to_string()))) } } }
 }
 

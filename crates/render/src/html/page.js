@@ -35,3 +35,24 @@ for (const finder of all(".finder")) {
     }
   });
 }
+
+for (const replay of all(".replay")) {
+  const slider = replay.querySelector("input");
+  const timed = all("[data-from]", replay);
+  const show = () => {
+    const step = slider.valueAsNumber;
+    for (const part of timed) part.hidden = step < part.dataset.from || step >= part.dataset.until;
+    for (const area of all(".area", replay)) {
+      area.querySelector("output").value = all(".chip:not([hidden], .gone)", area).length;
+    }
+  };
+  for (const button of all("[data-by]", replay)) {
+    button.addEventListener("click", () => {
+      slider.stepUp(button.dataset.by);
+      show();
+    });
+  }
+  for (const control of all(".controls, output", replay)) control.hidden = false;
+  slider.addEventListener("input", show);
+  show();
+}

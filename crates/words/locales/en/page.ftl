@@ -31,3 +31,32 @@ page-for-example = On { $node }, for example:
 
 page-scores = Scores, for { $pod }
 page-shared-points = Each total also holds { $points } points from plugins on which these nodes are equal.
+
+## Pods on nodes
+
+page-moves = Before and after { $event }
+page-moves-first = Before and after the pods without a node have their turn
+page-moves-key = − leaves, + arrives. Only workloads that change are shown. Badges show how a node ends the whole run.
+page-before = Before
+page-after = After
+page-no-node = no node
+page-added = added
+page-drained = drained
+page-lost = lost
+page-more-pods = and { $count } more
+page-sites-left-out = Nodes not drawn: { $count }.
+
+## A counterexample
+
+page-replay = A run that breaks { $claim }
+page-replay-key = ○ not Ready yet, ● Ready, ✕ terminating. A count leaves out terminating pods. Badges show how a node ends the run.
+page-back = Back
+page-next = Next
+page-step = Step
+page-step-start = The start
+page-step-during = { $step } (during { $event })
+page-step-create = { $pod } is created
+page-step-bind = { $pod } goes to { $node }
+page-step-ready = { $pod } becomes Ready
+page-step-terminate = { $pod } starts to terminate
+page-step-delete = { $pod } is gone

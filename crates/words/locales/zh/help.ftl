@@ -48,7 +48,17 @@ help-flag-provider = 适用哪家托管服务的规则，或 none（默认：根
 
 ## simulate、prove、capacity 和 fix
 
-help-flag-expect = 必须成立的断言，如 'per(KEY) <= 1'；可重复指定
+help-heading-events = 事件
+help-flag-scale = 同 kubectl scale
+help-flag-rollout = 同 kubectl rollout restart
+help-flag-apply = 同 kubectl apply；模板有变化时会滚动更新
+help-flag-drain = 逐个节点封锁并驱逐，遵守干扰预算
+help-flag-lose = 这些节点失联
+help-flag-add-nodes = 增加 N 个与此节点同类的节点，其上只有 DaemonSet 的 Pod
+help-simulate-all-namespaces = 在所有名字空间中查找事件的目标
+help-prove-fresh = 先移除目标现有的 Pod
+help-prove-timeout = 超过这么多秒后回答 unknown
+help-prove-expect = 如 scheduled、'per(KEY) <= 1'、'skew(KEY) <= 1'、'count(KEY=VALUE) >= 1'、'domains(KEY) >= 2' 或 'ready >= 2'。可重复指定（默认：报告哪些性质有保证）
 help-flag-trust-scores = 只考虑得分可能排第一的节点
 help-flag-timeout = 搜索超过这么多秒后停止
 help-flag-timeout-takes = 请使用秒数

@@ -11,7 +11,8 @@ use podfit_why::{Explanation, NodeFacts, RuleReport};
 
 use super::{area, name_list};
 use crate::html::Page;
-use crate::html::blocks::{bar, breakable, place};
+use crate::html::blocks::{bar, breakable};
+use crate::prose::harmless;
 
 /// Further rules share the last column.
 const MOST_COLUMNS: usize = 9;
@@ -87,6 +88,12 @@ fn details_by_node(explanation: &Explanation) -> HashMap<NodeId, Vec<&Message>> 
     details.flat_map(|(detail, nodes)| nodes.iter().map(move |node| (*node, detail))).into_group_map()
 }
 
+/// A column is too narrow for the folders.
+fn short_place(location: &Location) -> Markup {
+    let whole = harmless(&location.to_string());
+    html! { span.place title=(whole) { (whole.rsplit(['/', '\\']).next().unwrap_or_default()) } }
+}
+
 impl Page {
     pub(super) fn grid(self, grid: &Grid) -> Markup {
         let (rows, left_out) = grid.rows.split_at(grid.rows.len().min(MOST_ROWS));
@@ -104,7 +111,7 @@ impl Page {
                             th scope="col" {
                                 @if column.is_cause { span.badge.bad { (self.say(&msg!("page-cause"))) } " " }
                                 (breakable(&self.say(&column.title)))
-                                (place(column.location.as_ref()))
+                                @if let Some(location) = &column.location { (short_place(location)) }
                             }
                         }
                     } }

@@ -1,10 +1,14 @@
 //! Pictures of what the analyses found. Each has plain data, made from a report, and a way to draw it.
 
 mod grid;
+mod moves;
+mod replay;
 mod scores;
+mod sites;
 
 use maud::{Markup, html};
 use podfit_model::{Message, Name, msg};
+use podfit_whatif::{Proof, Simulation};
 use podfit_why::{NodeFacts, PodAnswer};
 
 use super::Page;
@@ -21,6 +25,8 @@ pub struct Figure {
 enum Drawing {
     Grid(grid::Grid),
     Scores(scores::Bars),
+    Moves(moves::Moves),
+    Replay(replay::Replay),
 }
 
 /// For each pod, the rules that reject nodes and the scores of the nodes that are left.
@@ -39,6 +45,24 @@ pub(crate) fn why<'a>(nodes: &[NodeFacts], pods: impl Iterator<Item = &'a PodAns
     pods.take(MOST_PODS).flat_map(of_pod).collect()
 }
 
+/// The pods that each event moves.
+pub(crate) fn simulate(simulation: &Simulation) -> Vec<Figure> {
+    let figures = simulation.stages.iter().filter_map(|stage| {
+        let title = stage.event.as_ref().map_or(msg!("page-moves-first"), |event| msg!("page-moves", event = event));
+        Some(Figure { title, drawing: Drawing::Moves(moves::Moves::of(&simulation.nodes, stage)?) })
+    });
+    figures.collect()
+}
+
+/// The run that breaks each broken claim.
+pub(crate) fn prove(proof: &Proof) -> Vec<Figure> {
+    let figures = proof.claims.iter().filter_map(|verdict| {
+        let replay = replay::Replay::of(verdict.counterexample.as_ref()?, &proof.events)?;
+        Some(Figure { title: msg!("page-replay", claim = &verdict.claim.text), drawing: Drawing::Replay(replay) })
+    });
+    figures.collect()
+}
+
 impl Page {
     pub(super) fn figure(self, figure: &Figure) -> Markup {
         html! {
@@ -47,6 +71,8 @@ impl Page {
                 @match &figure.drawing {
                     Drawing::Grid(grid) => (self.grid(grid)),
                     Drawing::Scores(bars) => (self.score_bars(bars)),
+                    Drawing::Moves(moves) => (self.moves(moves)),
+                    Drawing::Replay(replay) => (self.replay(replay)),
                 }
             }
         }

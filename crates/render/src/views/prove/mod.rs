@@ -9,6 +9,7 @@ use podfit_whatif::{Claim, Outcome, Proof, Survey, Verdict};
 
 pub use self::json::ProveJson;
 use super::simulate::whereabouts::qualified;
+use crate::html::{Figure, figures};
 use crate::{Answer, Block, Document, Tone};
 
 pub struct Prove {
@@ -39,6 +40,10 @@ impl Answer for Prove {
 
     fn json(&self) -> impl serde::Serialize {
         ProveJson::of(self)
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        figures::prove(&self.proof)
     }
 }
 

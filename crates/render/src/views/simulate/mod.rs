@@ -10,6 +10,7 @@ use podfit_world::run::Eviction;
 
 pub use self::json::SimulateJson;
 use self::whereabouts::{Level, Map, name_of, qualified};
+use crate::html::{Figure, figures};
 use crate::{Answer, Block, Cell, Document, Table, Tone};
 
 const MOST_ROWS: usize = 8;
@@ -45,6 +46,10 @@ impl Answer for Simulate {
 
     fn json(&self) -> impl serde::Serialize {
         SimulateJson::of(&self.simulation)
+    }
+
+    fn figures(&self) -> Vec<Figure> {
+        figures::simulate(&self.simulation)
     }
 }
 

@@ -1,0 +1,3 @@
+//! The same program, under the name by which kubectl finds a plugin.
+
+include!("../main.rs");
