@@ -59,6 +59,9 @@ pub fn room_under(scene: &Scene<'_>, term: &Term) -> Option<usize> {
 
 pub fn too_few(scene: &Scene<'_>) -> Vec<Flaw> {
     let replicas = if scene.subject.is_daemon() { scene.eligible.len() } else { scene.subject.replicas };
+    if replicas < 2 {
+        return Vec::new();
+    }
     let by_terms = scene.self_repelling().filter_map(|term| {
         let domains = room_under(scene, &term).filter(|domains| *domains < replicas)?;
         let message =

@@ -13,6 +13,7 @@ use super::rewrite::CHARGE;
 use super::semver::Semver;
 
 type Outcome = Result<Value, ExecutionError>;
+type Named<From, To> = (&'static str, fn(From) -> To);
 
 /// The elements and characters that one evaluation may loop over or build.
 const MOST_COST: usize = 20_000;
@@ -114,7 +115,7 @@ fn semver(arguments: &[Value]) -> Result<Option<Semver>, ExecutionError> {
 
 pub fn declare(context: &mut Context<'_, '_>) -> Result<(), DeclarationError> {
     context.add_function(CHARGE, charge)?;
-    let comparisons: [(_, fn(Ordering) -> Value); 3] = [
+    let comparisons: [Named<Ordering, Value>; 3] = [
         ("compareTo", |order| Value::Int(order as i64)),
         ("isLessThan", |order| Value::Bool(order.is_lt())),
         ("isGreaterThan", |order| Value::Bool(order.is_gt())),
@@ -131,7 +132,7 @@ fn declare_quantities(context: &mut Context<'_, '_>) -> Result<(), DeclarationEr
         text.parse().map(amount).map_err(|_| failure("unable to parse quantity"))
     })?;
     context.add_function("isQuantity", |text: Arc<String>| text.parse::<Quantity>().is_ok())?;
-    let readings: [(_, fn(Quantity) -> Option<Value>); 4] = [
+    let readings: [Named<Quantity, Option<Value>>; 4] = [
         ("sign", |quantity| Some(Value::Int(quantity.milli().signum()))),
         ("isInteger", |quantity| Some(Value::Bool(quantity.is_whole()))),
         ("asInteger", |quantity| quantity.is_whole().then(|| Value::Int(quantity.units()))),
