@@ -45,9 +45,10 @@ pub(crate) fn why<'a>(nodes: &[NodeFacts], pods: impl Iterator<Item = &'a PodAns
     pods.take(MOST_PODS).flat_map(of_pod).collect()
 }
 
-/// The pods that each event moves.
+/// The pods that each event moves. What comes before the first is drawn only if there is no event.
 pub(crate) fn simulate(simulation: &Simulation) -> Vec<Figure> {
-    let figures = simulation.stages.iter().filter_map(|stage| {
+    let skipped = usize::from(simulation.stages.len() > 1);
+    let figures = simulation.stages.iter().skip(skipped).filter_map(|stage| {
         let title = stage.event.as_ref().map_or(msg!("page-moves-first"), |event| msg!("page-moves", event = event));
         Some(Figure { title, drawing: Drawing::Moves(moves::Moves::of(&simulation.nodes, stage)?) })
     });
