@@ -1,6 +1,7 @@
 //! What happens around the scheduler: admission, controllers and events. No I/O.
 
 mod admission;
+mod amend;
 mod gaps;
 mod label_syntax;
 mod owners;

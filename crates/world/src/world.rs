@@ -33,7 +33,7 @@ pub struct World {
     pub assumptions: Vec<Message>,
     pub(crate) quotas: Quotas,
     pub(crate) pods_by_owner: Arc<OnceLock<PodsByOwner>>,
-    refusals: FxHashMap<(Name, Name), Refusal>,
+    pub(crate) refusals: FxHashMap<(Name, Name), Refusal>,
 }
 
 impl World {

@@ -1,1 +1,123 @@
-//! The answer of `podfit fix`.
+//! The answer of `podfit fix`, and the cure with which `why` ends.
+
+pub mod json;
+
+use podfit_fix::{Case, Fix, Report};
+use podfit_model::{Arg, msg};
+
+use crate::terminal::WIDEST_PROSE;
+use crate::{Answer, Block, Document, Tone, english};
+
+/// With more cases than this, each shows only its first fix.
+const CASES_IN_FULL: usize = 2;
+const MOST_CURE_LINES: usize = 5;
+
+pub struct Fixes {
+    pub report: Report,
+    /// For each case, its first fix that lies wholly in the manifests.
+    pub edits: Vec<Option<ManifestEdit>>,
+    /// The files that were changed, if that was asked for.
+    pub written: Option<Vec<String>>,
+}
+
+pub struct ManifestEdit {
+    /// Its place among the case's fixes.
+    pub fix: usize,
+    pub diff: String,
+}
+
+impl Answer for Fixes {
+    fn document(&self, verbose: bool) -> Document {
+        let Report { files, context, version, assumptions, cases } = &self.report;
+        let mut document = Document::about(files, context.as_deref(), *version);
+        for (case, edit) in cases.iter().zip(&self.edits) {
+            document.blocks.extend([Block::Gap, verdict(case)]);
+            let in_full = verbose || cases.len() <= CASES_IN_FULL;
+            for (index, fix) in case.fixes.iter().enumerate() {
+                let edit = edit.as_ref().filter(|edit| edit.fix == index);
+                if index == 0 || in_full || (edit.is_some() && self.written.is_some()) {
+                    document.blocks.extend(self.fix_in_full(index + 1, fix, edit));
+                }
+            }
+            document.push(Block::Gap);
+            document.blocks.extend(closing(case, in_full));
+        }
+        document.push(Block::Gap);
+        document.blocks.extend(match cases.len() {
+            0 => Some(Block::Verdict(Tone::Good, msg!("fix-head-not-needed"))),
+            1 => None,
+            _ => Some(Block::Aside(msg!("fix-in-order"))),
+        });
+        document.blocks.extend(self.written.as_ref().filter(|_| !cases.is_empty()).map(
+            |files| match files.is_empty() {
+                true => Block::Verdict(Tone::Unsure, msg!("fix-wrote-nothing")),
+                false => Block::Verdict(Tone::Good, msg!("fix-wrote", files = Arg::some_of(files, 5))),
+            },
+        ));
+        document.push_assumptions(assumptions);
+        document
+    }
+
+    fn json(&self) -> impl serde::Serialize {
+        json::FixJson::of(self)
+    }
+}
+
+impl Fixes {
+    fn fix_in_full(&self, number: usize, fix: &Fix, edit: Option<&ManifestEdit>) -> Vec<Block> {
+        let heading = msg!("fix-heading", number = number, standing = standing(fix), summary = fix.summary.clone());
+        let mut blocks = vec![Block::Gap, Block::Heading(heading), Block::Bullet(fix.outcome.clone())];
+        blocks.extend(fix.costs.iter().cloned().map(Block::Bullet));
+        blocks.extend((!fix.actors.is_empty()).then(|| Block::Bullet(msg!("fix-actors", actors = fix.actors.clone()))));
+        blocks.extend(fix.commands.iter().cloned().map(Block::Command));
+        if let Some(edit) = edit {
+            let lead = if self.written.is_some() { msg!("fix-diff-written") } else { msg!("fix-diff") };
+            blocks.extend([Block::Aside(lead), Block::Diff(edit.diff.clone())]);
+        }
+        blocks
+    }
+}
+
+fn standing(fix: &Fix) -> Vec<podfit_model::Message> {
+    let proof = if fix.is_proved { msg!("fix-checked") } else { msg!("fix-simulated") };
+    [proof].into_iter().chain(fix.is_risky.then(|| msg!("fix-risky"))).collect()
+}
+
+fn verdict(case: &Case) -> Block {
+    let (whose, trouble) = (case.name.clone(), case.trouble.clone());
+    match case.fixes.len() {
+        0 if case.ran_out_of_time => {
+            Block::Verdict(Tone::Unsure, msg!("fix-head-timeout", whose = whose, trouble = trouble))
+        }
+        0 => Block::Verdict(Tone::Bad, msg!("fix-head-none", whose = whose, trouble = trouble)),
+        count => Block::Verdict(Tone::Good, msg!("fix-head-found", whose = whose, trouble = trouble, count = count)),
+    }
+}
+
+fn closing(case: &Case, in_full: bool) -> Vec<Block> {
+    let by_hand =
+        !case.fixes.is_empty() && case.fixes.iter().all(|fix| fix.commands.is_empty() && fix.changes.is_empty());
+    let lines = [
+        by_hand.then(|| Block::Paragraph(msg!("fix-only-nodes"))),
+        case.withheld.clone().map(|summary| Block::Paragraph(msg!("fix-withheld", summary = summary))),
+        case.fixes.is_empty().then(|| Block::Aside(msg!("fix-see-why", target = &case.target))),
+        (!in_full && !case.fixes.is_empty()).then(|| Block::Aside(msg!("fix-see-others", target = &case.target))),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+/// The last lines of `why`. `target` is what names the subject on a command line.
+pub fn cure(fix: Option<&Fix>, target: &str) -> Vec<Block> {
+    let Some(fix) = fix else { return vec![Block::Aside(msg!("fix-cure-none", target = target))] };
+    let (heading, more) = (msg!("fix-cure", summary = fix.summary.clone()), msg!("fix-cure-more", target = target));
+    // Commands never come without the weightiest of their costs.
+    let prose = [&heading, &more].into_iter().chain(fix.costs.first());
+    let lines = prose.map(|message| english(message).len().div_ceil(WIDEST_PROSE)).sum::<usize>() + fix.commands.len();
+    let mut blocks = vec![Block::Heading(heading)];
+    if !fix.commands.is_empty() && lines <= MOST_CURE_LINES {
+        blocks.extend(fix.costs.first().cloned().map(Block::Paragraph));
+        blocks.extend(fix.commands.iter().cloned().map(Block::Command));
+    }
+    blocks.push(Block::Aside(more));
+    blocks
+}

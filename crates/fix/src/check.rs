@@ -1,0 +1,162 @@
+//! The two proofs: through the rollout that a plan causes, and from empty.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use itertools::Itertools;
+use podfit_model::{Object, Objects};
+use podfit_whatif::{Claim, Effort, Outcome, prove};
+use podfit_world::{Event, Scenario, Target, World};
+
+use crate::Request;
+use crate::commands::keeps_waiting_pods;
+use crate::effort::Meter;
+use crate::patient::{Owner, Patient};
+use crate::plan::{Effects, Plan};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Ruling {
+    Holds,
+    /// No run that was tried fails, but not all were tried.
+    Simulated,
+    Broken(Breach),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Breach {
+    /// A pod can be left without a node, or an event can stick.
+    pub is_stuck: bool,
+    /// Places in the request's claims.
+    pub claims: Vec<usize>,
+    /// It takes a rollout or another event to show it.
+    pub needs_events: bool,
+}
+
+pub(crate) struct Checker<'a> {
+    pub request: &'a Request<'a>,
+    pub meter: &'a Meter<'a>,
+    pub patient: &'a Patient,
+}
+
+/// Makes the changes as if the input had held them.
+pub(crate) fn put_in_place(world: &mut World, effects: &Effects) {
+    effects.deleted.iter().for_each(|it| world.delete(it.kind(), &it.metadata().namespace, &it.metadata().name));
+    effects.put.iter().for_each(|object| world.put(object.clone()));
+    for (like, count) in &effects.twins {
+        world.cluster.node_named(like).into_iter().cycle().take(*count).for_each(|like| drop(world.add_twin(like)));
+    }
+}
+
+impl Checker<'_> {
+    /// What `prove` says with no change at all.
+    pub fn as_it_stands(&self, world: &World) -> Ruling {
+        self.of_all(world, &self.request.events, subjects(self.patient), false)
+    }
+
+    pub fn check(&self, world: &World, plan: &Plan, effects: &Effects) -> Ruling {
+        let cured = effects.applied_to(self.patient);
+        let from_empty = match &cured {
+            Patient::Workload(_) => {
+                let mut changed = self.copy(world);
+                put_in_place(&mut changed, effects);
+                self.of_all(&changed, &self.request.events, subjects(&cured), true)
+            }
+            // For pods that wait, the other proof is this one.
+            Patient::Pods(..) => Ruling::Holds,
+        };
+        from_empty.and(|| self.applied(world, plan, effects, &cured))
+    }
+
+    fn applied(&self, world: &World, plan: &Plan, effects: &Effects, cured: &Patient) -> Ruling {
+        let mut world = Cow::Borrowed(world);
+        // No event deletes an object, or binds a claim anew.
+        if !effects.deleted.is_empty() {
+            let put = effects
+                .put
+                .iter()
+                .filter(|it| matches!(it, Object::PersistentVolumeClaim(_) | Object::StorageClass(_)));
+            let cleared =
+                Effects { deleted: effects.deleted.clone(), put: put.cloned().collect(), ..Effects::default() };
+            put_in_place(world.to_mut(), &cleared);
+        }
+        // The workload is applied even if unchanged, so that a rollout that is stuck now gets its second chance.
+        let own = if let Patient::Workload(workload) = cured { Object::from_workload(workload.clone()) } else { None };
+        let applied: Objects = own.into_iter().chain(effects.put.iter().cloned()).collect();
+        let edited = plan.edited().filter_map(|whose| if let Patient::Workload(it) = whose { Some(it) } else { None });
+        let retried = edited.filter(|it| keeps_waiting_pods(it)).map(|it| Event::DeletePending(it.clone()));
+        let added = effects.twins.iter().map(|(like, count)| Event::AddNodes(*count, like.clone()));
+        let events = added.chain([Event::Apply(applied)]).chain(retried).map(|event| (String::new(), event));
+        let events = events.chain(self.request.events.iter().cloned()).collect_vec();
+        let own = match self.of_all(&world, &events, subjects(cured), false) {
+            Ruling::Broken(breach) => Ruling::Broken(Breach { needs_events: true, ..breach }),
+            ruling => ruling,
+        };
+        let workloads = plan.edited().filter(|whose| *whose != self.patient && matches!(whose, Patient::Workload(_)));
+        let others = workloads.flat_map(subjects).chain(plan.moved().cloned().map(Target::Pod));
+        others.fold(own, |ruling, other| ruling.and(|| self.of_one(&world, &events, other, false, &[])))
+    }
+
+    fn copy(&self, world: &World) -> World {
+        self.meter.charge(0, world.objects.pods.len());
+        world.clone()
+    }
+
+    fn of_all(&self, world: &World, events: &[(String, Event)], subjects: Vec<Target>, fresh: bool) -> Ruling {
+        let of_one = |subject| self.of_one(world, events, subject, fresh, &self.request.claims);
+        subjects.into_iter().fold(Ruling::Holds, |ruling, subject| ruling.and(|| of_one(subject)))
+    }
+
+    fn of_one(
+        &self,
+        world: &World,
+        events: &[(String, Event)],
+        subject: Target,
+        fresh: bool,
+        claims: &[Claim],
+    ) -> Ruling {
+        let scenario = Scenario { events: events.to_vec(), subject: Some(subject), fresh, ..Scenario::default() };
+        let claims = [&[Claim::scheduled()], claims].concat();
+        let (most, taken) = (self.meter.steps_per_proof(), Cell::new(0));
+        let keep_going = |_| {
+            taken.update(|steps| steps + 1);
+            taken.get() < most && self.meter.has_time()
+        };
+        let proof = prove(
+            world,
+            &scenario,
+            &claims,
+            &Effort { trust_scores: self.request.trust_scores, keep_going: &keep_going },
+        );
+        self.meter.charge(taken.get().max(1), world.objects.pods.len());
+        let broken = proof.claims.iter().positions(|it| it.outcome == Outcome::Broken).collect_vec();
+        if !broken.is_empty() {
+            let claims = broken.iter().filter_map(|index| index.checked_sub(1)).collect();
+            Ruling::Broken(Breach { is_stuck: broken[0] == 0, claims, needs_events: !events.is_empty() })
+        } else if proof.outcome() == Outcome::Holds {
+            Ruling::Holds
+        } else {
+            Ruling::Simulated
+        }
+    }
+}
+
+impl Ruling {
+    fn and(self, other: impl FnOnce() -> Self) -> Self {
+        match self {
+            Self::Holds => other(),
+            Self::Simulated => Some(other()).filter(|ruling| *ruling != Self::Holds).unwrap_or(Self::Simulated),
+            broken => broken,
+        }
+    }
+}
+
+/// An owner's pod stands for all of them. So does the last of bare pods that are alike: it chooses last.
+fn subjects(patient: &Patient) -> Vec<Target> {
+    match patient {
+        Patient::Workload(workload) => vec![Target::Workload(workload.clone())],
+        Patient::Pods(pods, Owner::None) => {
+            [pods.first(), pods.last()].into_iter().flatten().dedup().cloned().map(Target::Pod).collect()
+        }
+        Patient::Pods(pods, _) => vec![Target::Pod(pods[0].clone())],
+    }
+}

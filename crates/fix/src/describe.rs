@@ -1,0 +1,161 @@
+//! A checked plan, put into words: what to do, where the pods then run, at what cost, and by whom.
+
+use itertools::Itertools;
+use podfit_model::{Arg, Kind, Message, Name, Node, Object, StrategyKind, msg};
+use podfit_world::World;
+
+use crate::commands::{commands, is_allowed_in_place, keeps_waiting_pods};
+use crate::edit::{Action, Edit, NodeAction};
+use crate::manifest::source_of;
+use crate::patch::Rewrite;
+use crate::patient::{Owner, Patient};
+use crate::plan::{Plan, is_same_pod};
+use crate::search::Found;
+use crate::{Change, Fix};
+
+const MOST_NAMED: usize = 4;
+
+pub(crate) fn describe(world: &World, patient: &Patient, found: &Found) -> Fix {
+    let Found { plan, effects, placement, .. } = found;
+    let ideas = plan.ideas().map(|idea| plan.edits.iter().filter(|edit| edit.idea() == idea).collect_vec());
+    let (clauses, pool_costs): (Vec<_>, Vec<_>) = ideas.map(|edits| clauses(world, &edits)).unzip();
+    let moves = placement.moved.iter().filter(|(pod, _)| plan.moved().any(|moved| is_same_pod(moved, pod)));
+    let moves = moves.map(|(pod, node)| msg!("fix-cost-move", pod = pod.metadata.full_name(), node = node));
+    let victims = Arg::some_of(&placement.victims, MOST_NAMED);
+    let costs = (plan.edits.iter().flat_map(|edit| edit.costs.iter().cloned()))
+        .chain(pool_costs.into_iter().flatten())
+        .chain(moves)
+        .chain((!placement.victims.is_empty()).then(|| msg!("fix-cost-victims", pods = victims)))
+        .chain(plan.edited().flat_map(|whose| restarts(world, whose, found, whose == patient)))
+        .chain(found.next_rollout_sticks.then(|| msg!("fix-cost-next-rollout")));
+    let changes =
+        effects.rewrites.iter().filter(|rewrite| !is_awaited(plan, &rewrite.before)).map(change).collect_vec();
+    let only_patches = plan.actions().all(|action| matches!(action, Action::Spec(..) | Action::Fields(..)));
+    Fix {
+        summary: all_of(clauses.into_iter().flatten()),
+        outcome: outcome(world, placement.placed.iter().map(|(_, node)| node).chain(&placement.kept)),
+        costs: costs.unique().collect(),
+        actors: actors(plan),
+        is_proved: found.is_proved,
+        is_risky: plan.is_risky(),
+        commands: commands(world, patient, plan, effects).unwrap_or_default(),
+        lies_in_manifests: only_patches && changes.iter().all(|change| change.source.is_some()),
+        changes,
+    }
+}
+
+pub fn all_of(clauses: impl IntoIterator<Item = Message>) -> Message {
+    let joined = clauses.into_iter().reduce(|first, second| msg!("fix-and", first = first, second = second));
+    joined.unwrap_or_else(|| msg!("fix-nothing"))
+}
+
+/// A node that finishes starting changes by itself.
+fn is_awaited(plan: &Plan, object: &Object) -> bool {
+    let Object::Node(changed) = object else { return false };
+    let mut on_it = plan.actions().filter(|action| matches!(action, Action::Node(node, _) if node == changed));
+    on_it.all(|action| matches!(action, Action::Node(_, NodeAction::Await)))
+}
+
+fn change(Rewrite { before, patch, .. }: &Rewrite) -> Change {
+    let metadata = before.metadata();
+    let source = source_of(metadata).filter(|_| before.kind() != Kind::Node);
+    let (namespace, name) = metadata.key();
+    Change { kind: before.kind(), namespace, name, patch: patch.clone(), source }
+}
+
+/// The words for edits that are one idea, and what they say of pools.
+fn clauses(world: &World, edits: &[&Edit]) -> (Vec<Message>, Vec<Message>) {
+    let named = |edit: &&Edit| match &edit.action {
+        Action::Node(node, _) => Some(node.name().to_string()),
+        Action::Move(pod) => Some(pod.metadata.full_name()),
+        _ => None,
+    };
+    let (names, count) = (Arg::some_of(edits.iter().filter_map(named), MOST_NAMED), edits.len());
+    let clause = match &edits[0].action {
+        Action::Node(_, NodeAction::Uncordon) => msg!("fix-uncordon", nodes = names),
+        Action::Node(_, NodeAction::Await) => msg!("fix-wait", nodes = names),
+        Action::Node(_, NodeAction::Label { key, value }) => {
+            msg!("fix-label", nodes = names, label = format!("{key}={value}"))
+        }
+        Action::Move(_) => msg!("fix-move", pods = names, count = count),
+        Action::AddNodes { .. } => return added_nodes(world, edits),
+        _ => return (edits.iter().filter_map(|edit| edit.says.clone()).unique().collect(), Vec::new()),
+    };
+    (vec![clause], Vec::new())
+}
+
+fn added_nodes(world: &World, edits: &[&Edit]) -> (Vec<Message>, Vec<Message>) {
+    let providers = &world.settings.providers;
+    let added = edits.iter().filter_map(|edit| match &edit.action {
+        Action::AddNodes { like, count } => Some((like, *count)),
+        _ => None,
+    });
+    let total =
+        |node: &Node| added.clone().filter(|(like, _)| like.name() == node.name()).map(|(_, count)| count).sum();
+    let words = |like: &Node| {
+        let count: usize = total(like);
+        let place = providers.pool(like).map(|pool| msg!("fix-in-pool", pool = pool));
+        let places =
+            place.into_iter().chain(providers.zone(like).map(|zone| msg!("fix-in-zone", zone = zone))).collect_vec();
+        let clause = match places.is_empty() {
+            true => msg!("fix-add-nodes", count = count, like = like.name()),
+            false => msg!("fix-add-nodes-in", count = count, like = like.name(), places = places),
+        };
+        let how = providers.ask(|provider| provider.grow_pool(like, count));
+        (clause, how.map_or_else(|| msg!("fix-cost-nodes"), |how| msg!("fix-cost-nodes-how", how = how)))
+    };
+    added.clone().map(|(like, _)| like).unique_by(|like| like.name()).map(|like| words(like)).unzip()
+}
+
+fn outcome<'a>(world: &World, nodes: impl Iterator<Item = &'a Name>) -> Message {
+    let nodes = nodes.collect_vec();
+    let (counts, pods) = (nodes.iter().counts(), nodes.len());
+    let (old, new): (Vec<&Name>, Vec<_>) =
+        nodes.iter().unique().partition(|node| world.objects.nodes.named(node).is_some());
+    let share = |node: &&Name| match counts[node] {
+        count if count > 1 && counts.len() > 1 => msg!("fix-node-share", node = *node, count = count).into(),
+        _ => Arg::from(*node),
+    };
+    let new = (!new.is_empty()).then(|| msg!("fix-new-nodes", count = new.len()).into());
+    let places = new.into_iter().chain(old.iter().sorted().map(share));
+    msg!("fix-outcome", count = pods, nodes = Arg::some_of(places, MOST_NAMED))
+}
+
+/// What an edit of someone's spec does to the pods that exist.
+fn restarts(world: &World, whose: &Patient, found: &Found, is_own: bool) -> Vec<Message> {
+    let runs = !is_own || found.was_running;
+    let Some(workload) = whose.workload() else {
+        let mut of_pods = found.effects.rewrites.iter().filter(|rewrite| matches!(rewrite.before, Object::Pod(_)));
+        return match whose {
+            Patient::Pods(_, Owner::Foreign(owner)) => vec![msg!("fix-cost-foreign", owner = owner)],
+            _ if !runs && of_pods.all(|rewrite| is_allowed_in_place(&rewrite.steps)) => Vec::new(),
+            _ => vec![msg!("fix-cost-recreate-pods", whose = whose.name())],
+        };
+    };
+    let rolls = matches!(workload.kind, Kind::Deployment | Kind::StatefulSet | Kind::DaemonSet)
+        && workload.spec.update_strategy.kind != StrategyKind::OnDelete;
+    let is_scheduled = workload.metadata.controller().is_some_and(|owner| owner.kind == "CronJob");
+    let is_managed = workload.metadata.controller().filter(|_| !is_scheduled);
+    let has_old_terms = !workload.template().spec.affinity.pod_anti_affinity.required.is_empty();
+    let costs = [
+        (workload.kind == Kind::Job).then(|| msg!("fix-cost-recreate-job")),
+        (workload.kind == Kind::CronJob || is_scheduled).then(|| msg!("fix-cost-cron")),
+        (runs && rolls).then(|| msg!("fix-cost-rollout", whose = whose.name())),
+        keeps_waiting_pods(workload).then(|| msg!("fix-cost-delete-waiting", kind = workload.kind)),
+        (runs && !rolls && has_old_terms && !world.pods_of(workload).is_empty()).then(|| msg!("fix-cost-old-terms")),
+        is_managed.map(|owner| msg!("fix-cost-managed", owner = format!("{}/{}", owner.kind, owner.name))),
+    ];
+    costs.into_iter().flatten().collect()
+}
+
+fn actors(plan: &Plan) -> Vec<Message> {
+    let owner = |namespace: &Name| msg!("fix-actor-namespace", namespace = namespace);
+    let actors = plan.actions().filter_map(|action| match action {
+        Action::Spec(whose, _) | Action::Stop(whose) => Some(owner(whose.namespace())),
+        Action::Fields(object, _) => Some(owner(&object.metadata().namespace)),
+        Action::Node(_, NodeAction::Await) => None,
+        Action::Node(..) | Action::Move(_) | Action::ResetClaim { .. } => Some(msg!("fix-actor-administrator")),
+        Action::AddNodes { .. } => Some(msg!("fix-actor-buyer")),
+    });
+    actors.unique().collect()
+}

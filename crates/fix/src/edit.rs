@@ -1,0 +1,151 @@
+//! One small change, and what it is held against when fixes are ranked.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use podfit_model::{Message, Name, Node, Object, Pod, StorageClass, VolumeClaim};
+
+use crate::patch::Step;
+use crate::patient::Patient;
+
+/// The kinds of edit, from the one that bends the author's intent least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Remedy {
+    Correct,
+    Uncordon,
+    Rollout,
+    Tune,
+    Constrain,
+    Label,
+    Tolerate,
+    Widen,
+    Move,
+    Wait,
+    AddNodes,
+    Soften,
+    Drop,
+    Stop,
+    LowerRequest,
+    RaisePriority,
+    ResetClaim,
+}
+
+/// From the least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Disruption {
+    #[default]
+    None,
+    OwnPodsRestart,
+    OtherPodsRestart,
+    GuaranteesChange,
+    Delay,
+    Purchase,
+    Loss,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum NodeAction {
+    Label {
+        key: Name,
+        value: Name,
+    },
+    Uncordon,
+    /// Lets it finish starting.
+    Await,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    /// Steps into a pod, to be taken wherever the patient's pods get their spec.
+    Spec(Patient, Vec<Step>),
+    /// Steps into any object as given.
+    Fields(Object, Vec<Step>),
+    Node(Arc<Node>, NodeAction),
+    AddNodes {
+        like: Arc<Node>,
+        count: usize,
+    },
+    /// Has a running pod start again on another node.
+    Move(Arc<Pod>),
+    Stop(Patient),
+    /// Replaces a claim with an empty one, of a class that waits for the pod.
+    ResetClaim {
+        claim: Arc<VolumeClaim>,
+        class: Arc<StorageClass>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Edit {
+    pub remedy: Remedy,
+    /// Edits with one remedy and one matter are the same idea, as on this node or on that.
+    pub matter: String,
+    pub action: Action,
+    /// An imperative clause. None where the action says it all.
+    pub says: Option<Message>,
+    pub costs: Vec<Message>,
+}
+
+/// By names, since whole objects are slow to hash.
+impl Hash for Action {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Spec(whose, steps) => (whose.metadata().key(), steps).hash(state),
+            Self::Fields(object, steps) => (object.metadata().key(), steps).hash(state),
+            Self::Node(node, action) => (node.name(), action).hash(state),
+            Self::AddNodes { like, count } => (like.name(), count).hash(state),
+            Self::Move(pod) => pod.metadata.key().hash(state),
+            Self::Stop(whose) => whose.metadata().key().hash(state),
+            Self::ResetClaim { claim, .. } => claim.metadata.key().hash(state),
+        }
+    }
+}
+
+impl Remedy {
+    pub fn is_risky(self) -> bool {
+        matches!(self, Self::LowerRequest | Self::RaisePriority | Self::ResetClaim)
+    }
+
+    pub fn loses_a_rule(self) -> bool {
+        matches!(self, Self::Soften | Self::Drop | Self::Stop)
+    }
+
+    /// Doing it again, to one more node or pod, is still one idea.
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Uncordon | Self::Label | Self::Wait | Self::AddNodes | Self::Move | Self::Stop)
+    }
+}
+
+impl Edit {
+    pub fn new(remedy: Remedy, matter: impl ToString, action: Action) -> Self {
+        Self { remedy, matter: matter.to_string(), action, says: None, costs: Vec::new() }
+    }
+
+    pub fn saying(self, says: Message) -> Self {
+        Self { says: Some(says), ..self }
+    }
+
+    pub fn costing(mut self, cost: impl Into<Option<Message>>) -> Self {
+        self.costs.extend(cost.into());
+        self
+    }
+
+    pub fn idea(&self) -> (Remedy, &str) {
+        (self.remedy, &self.matter)
+    }
+
+    /// `is_running` says that some of the patient's pods have a node.
+    pub fn disruption(&self, patient: &Patient, is_running: bool) -> Disruption {
+        match (self.remedy, &self.action) {
+            (Remedy::Stop | Remedy::ResetClaim, _) => Disruption::Loss,
+            (Remedy::AddNodes, _) => Disruption::Purchase,
+            (Remedy::Wait, _) => Disruption::Delay,
+            (Remedy::LowerRequest | Remedy::RaisePriority, _) => Disruption::GuaranteesChange,
+            (_, Action::Move(_)) => Disruption::OtherPodsRestart,
+            (_, Action::Spec(whose, _)) if whose != patient => Disruption::OtherPodsRestart,
+            (_, Action::Spec(..)) if is_running => Disruption::OwnPodsRestart,
+            _ => Disruption::None,
+        }
+    }
+}

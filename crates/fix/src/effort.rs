@@ -1,0 +1,68 @@
+//! How much searching is allowed. All but the clock is counted, so the same input gives the same answer.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+/// Work is counted in nodes looked at.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub fixes: usize,
+    /// Whether to see if a risky fix exists, where there is no other.
+    pub tries_risky: bool,
+    /// Until the first fix is found.
+    pub work: usize,
+    /// For all that follows it.
+    pub work_on_alternatives: usize,
+    pub work_per_proof: usize,
+}
+
+/// What one step costs beyond its nodes.
+const STEP_WORK: usize = 300;
+/// What a proof pays for each pod of the world that it copies.
+const POD_WORK: usize = 4;
+const PROOF_WORK_PER_SECOND: f64 = 200_000.0;
+
+impl Limits {
+    pub const QUICK: Self =
+        Self { fixes: 1, tries_risky: false, work: 3_000_000, work_on_alternatives: 0, work_per_proof: 1_000_000 };
+
+    /// No one proof may use up the time that the whole search has.
+    pub fn within(timeout: Duration) -> Self {
+        let work_per_proof = (timeout.as_secs_f64() * PROOF_WORK_PER_SECOND) as usize;
+        Self { fixes: 3, tries_risky: true, work: usize::MAX, work_on_alternatives: 4_000_000, work_per_proof }
+    }
+}
+
+pub(crate) struct Meter<'a> {
+    pub limits: Limits,
+    has_time: &'a dyn Fn() -> bool,
+    left: Cell<usize>,
+    work_per_step: usize,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(limits: Limits, has_time: &'a dyn Fn() -> bool, nodes: usize) -> Self {
+        Self { limits, has_time, left: Cell::new(limits.work), work_per_step: STEP_WORK + nodes }
+    }
+
+    pub fn has_time(&self) -> bool {
+        (self.has_time)()
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.left.get() == 0 || !self.has_time()
+    }
+
+    pub fn turn_to_alternatives(&self) {
+        self.left.set(self.limits.work_on_alternatives);
+    }
+
+    pub fn charge(&self, steps: usize, pods_copied: usize) {
+        let work = steps.saturating_mul(self.work_per_step).saturating_add(pods_copied * POD_WORK);
+        self.left.set(self.left.get().saturating_sub(work));
+    }
+
+    pub fn steps_per_proof(&self) -> usize {
+        self.limits.work_per_proof.min(self.left.get()).max(Limits::QUICK.work_per_proof) / self.work_per_step
+    }
+}

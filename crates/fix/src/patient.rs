@@ -1,0 +1,233 @@
+//! Pods that one edit cures together, and the object that must be edited for it.
+
+use std::sync::Arc;
+
+use podfit_model::labels::{CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH};
+use podfit_model::{
+    Arg, Kind, Message, Metadata, Name, Object, Pod, PodSpec, PodTemplate, Toleration, TolerationOperator, Workload,
+    WorkloadSelector, msg,
+};
+use podfit_world::{Target, World};
+
+/// Objects are as given, before admission.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Patient {
+    Workload(Arc<Workload>),
+    /// Never empty.
+    Pods(Vec<Arc<Pod>>, Owner),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Owner {
+    None,
+    /// A workload that the input lacks, as far as its pod tells.
+    Inferred(Arc<Workload>),
+    /// A custom resource, such as `Cluster/db`: podfit does not know where it keeps its template.
+    Foreign(String),
+}
+
+impl Patient {
+    pub fn of(world: &World, target: &Target) -> Self {
+        match target {
+            Target::Workload(workload) => Self::of_workload(world, workload),
+            Target::Pod(pod) => Self::of_pod(world, pod),
+        }
+    }
+
+    fn of_workload(world: &World, workload: &Arc<Workload>) -> Self {
+        let top = world.objects.controller_of(&workload.metadata).unwrap_or(workload);
+        let top = if top.kind == Kind::CronJob { workload } else { top };
+        let given = world.intake.objects.workload(top.kind, &top.metadata.namespace, &top.metadata.name);
+        let mut given = given.unwrap_or(top).clone();
+        if given.spec.replicas != top.spec.replicas {
+            Arc::make_mut(&mut given).spec.replicas = top.spec.replicas;
+        }
+        Self::Workload(given)
+    }
+
+    pub fn of_pod(world: &World, pod: &Arc<Pod>) -> Self {
+        let owner = world.owner_of(pod);
+        let direct = world.objects.controller_of(&pod.metadata).filter(|job| job.kind == Kind::Job);
+        let top = world.top_workload_of(pod).filter(|top| Some(top.title()) == owner);
+        // A CronJob's template is for its next Job, so it does nothing for a pod that exists.
+        if let Some(workload) = direct.or(top) {
+            return Self::of_workload(world, workload);
+        }
+        let given = world.intake.objects.pods.get(pod.namespace(), pod.name()).unwrap_or(pod).clone();
+        let is_built_in = pod.metadata.controller().is_some_and(|owner| owner.known_kind().is_some());
+        let owner = owner.map_or(Owner::None, |title| {
+            let known = title.split_once('/').and_then(|(kind, name)| Some((Kind::named(kind)?, name)));
+            match known.filter(|(kind, _)| is_built_in && kind.is_workload()) {
+                Some((kind, name)) => Owner::Inferred(Arc::new(infer_owner(world, &given, kind, name.into()))),
+                None => Owner::Foreign(title),
+            }
+        });
+        Self::Pods(vec![given], owner)
+    }
+
+    /// Takes in the other's pods if the same edit would cure them.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let same_title = self.namespace() == other.namespace() && self.title() == other.title();
+        match (self, other) {
+            (Self::Pods(pods, owner), Self::Pods(more, theirs)) => {
+                let (ours, its) = (&pods[0], &more[0]);
+                let alike = (ours.namespace(), ours.labels(), &ours.spec) == (its.namespace(), its.labels(), &its.spec);
+                let belongs = same_title || (alike && *owner == Owner::None && *theirs == Owner::None);
+                if belongs && !pods.iter().any(|pod| pod.name() == its.name()) {
+                    pods.extend(more.iter().cloned());
+                }
+                belongs
+            }
+            _ => same_title,
+        }
+    }
+
+    /// The workload that holds the pods' template.
+    pub fn workload(&self) -> Option<&Arc<Workload>> {
+        match self {
+            Self::Workload(workload) | Self::Pods(_, Owner::Inferred(workload)) => Some(workload),
+            Self::Pods(..) => None,
+        }
+    }
+
+    pub fn metadata(&self) -> &Metadata {
+        match self {
+            Self::Workload(workload) | Self::Pods(_, Owner::Inferred(workload)) => &workload.metadata,
+            Self::Pods(pods, _) => &pods[0].metadata,
+        }
+    }
+
+    pub fn namespace(&self) -> &Name {
+        &self.metadata().namespace
+    }
+
+    /// `Deployment/web`; for bare pods, the first.
+    pub fn title(&self) -> String {
+        match self {
+            Self::Workload(workload) | Self::Pods(_, Owner::Inferred(workload)) => workload.title(),
+            Self::Pods(_, Owner::Foreign(title)) => title.clone(),
+            Self::Pods(pods, Owner::None) => format!("Pod/{}", pods[0].name()),
+        }
+    }
+
+    /// For a person.
+    pub fn name(&self) -> Message {
+        match self {
+            Self::Pods(pods, Owner::None | Owner::Foreign(_)) => {
+                let names = Arg::some_of(pods.iter().map(|pod| pod.metadata.full_name()), 3);
+                msg!("fix-name-pods", count = pods.len(), names = names)
+            }
+            _ => {
+                let kind = self.workload().map_or(Kind::Pod, |workload| workload.kind);
+                msg!("fix-name-object", kind = kind, name = self.metadata().full_name())
+            }
+        }
+    }
+
+    /// As its author wrote it.
+    pub fn spec(&self) -> &PodSpec {
+        match self {
+            Self::Workload(workload) | Self::Pods(_, Owner::Inferred(workload)) => &workload.template().spec,
+            Self::Pods(pods, _) => &pods[0].spec,
+        }
+    }
+
+    /// Those in the input, after admission.
+    pub fn pods(&self, world: &World) -> Vec<Arc<Pod>> {
+        match self {
+            Self::Workload(workload) => world.pods_of(workload),
+            Self::Pods(pods, _) => {
+                pods.iter().filter_map(|pod| world.objects.pods.get(pod.namespace(), pod.name())).cloned().collect()
+            }
+        }
+    }
+
+    pub fn includes(&self, world: &World, pod: &Pod) -> bool {
+        let is_its = match self {
+            Self::Pods(pods, _) => pods.iter().any(|own| own.name() == pod.name()),
+            Self::Workload(workload) => {
+                let is_direct = pod.metadata.controller().is_some_and(|owner| {
+                    owner.known_kind() == Some(workload.kind) && owner.name == workload.metadata.name
+                });
+                is_direct || world.owner_of(pod) == Some(workload.title())
+            }
+        };
+        is_its && pod.namespace() == self.namespace()
+    }
+
+    /// With all of an absent owner's pods, rather than those that were asked about.
+    pub fn whole(self, world: &World) -> Self {
+        match self {
+            Self::Pods(_, Owner::Inferred(owner)) => Self::Pods(world.pods_of(&owner), Owner::Inferred(owner)),
+            other => other,
+        }
+    }
+
+    /// A Deployment's pods tell enough to follow its rollouts, so it is put in the world.
+    pub fn with_stand_in(self, world: &mut World) -> Self {
+        let Self::Pods(_, Owner::Inferred(owner)) = &self else { return self };
+        world.assume(msg!("fix-assume-owner", owner = owner.title()));
+        let Some(object) = Object::from_workload(owner.clone()).filter(|_| owner.kind == Kind::Deployment) else {
+            return self;
+        };
+        world.put(object);
+        Self::Workload(owner.clone())
+    }
+}
+
+fn infer_owner(world: &World, pod: &Pod, kind: Kind, name: Name) -> Workload {
+    let metadata = Metadata { name, namespace: pod.namespace().clone(), uid: "inferred".into(), ..Metadata::default() };
+    let mut owner = Workload { kind, metadata, ..Workload::default() };
+    let mut pods = world.pods_of(&owner);
+    pods.retain(|pod| !pod.metadata.is_terminating());
+    let hash = |pod: &Pod| pod.labels().get(POD_TEMPLATE_HASH).cloned();
+    let newest =
+        pods.iter().max_by_key(|pod| (pod.metadata.creation_timestamp, !pod.has_node())).map_or(pod, |pod| pod);
+    // In a rollout, the pods that wait are taken for its surge.
+    let is_rolling = pods.iter().any(|pod| hash(pod) != hash(newest));
+    let replicas = pods.iter().filter(|pod| !is_rolling || pod.has_node()).count().max(1);
+    let template = template_of(newest, kind);
+    owner.spec.replicas = i32::try_from(replicas).ok();
+    owner.spec.selector =
+        Some(WorkloadSelector { match_labels: template.metadata.labels.clone(), ..Default::default() });
+    *owner.template_mut() = template;
+    owner
+}
+
+/// The pod without what its controller and admission gave it.
+fn template_of(pod: &Pod, kind: Kind) -> PodTemplate {
+    let mut labels = pod.labels().clone();
+    labels.retain(|key, _| key != POD_TEMPLATE_HASH && key != CONTROLLER_REVISION_HASH);
+    let mut spec =
+        PodSpec { priority: None, preemption_policy: None, overhead: Default::default(), ..(*pod.spec).clone() };
+    let is_default = |toleration: &Toleration| {
+        let is_added = kind == Kind::DaemonSet || toleration.toleration_seconds == Some(300);
+        is_added
+            && toleration.key.starts_with("node.kubernetes.io/")
+            && toleration.operator == TolerationOperator::Exists
+    };
+    spec.tolerations.retain(|toleration| !is_default(toleration));
+    if kind == Kind::DaemonSet {
+        spec.affinity.node_affinity.required = None;
+    }
+    unmerge_label_keys(&mut spec);
+    let metadata = Metadata { labels, annotations: pod.metadata.annotations.clone(), ..Metadata::default() };
+    PodTemplate { metadata, spec }
+}
+
+/// Takes out the requirements that admission made of `matchLabelKeys`, and would refuse to make again.
+pub(crate) fn unmerge_label_keys(spec: &mut PodSpec) {
+    let affinity = &mut spec.affinity;
+    let terms = [&mut affinity.pod_affinity, &mut affinity.pod_anti_affinity].into_iter().flat_map(|terms| {
+        terms.required.iter_mut().chain(terms.preferred.iter_mut().map(|term| &mut term.pod_affinity_term))
+    });
+    let of_terms =
+        terms.map(|term| (&mut term.label_selector, [&term.match_label_keys[..], &term.mismatch_label_keys].concat()));
+    let spreads = spec.topology_spread_constraints.iter_mut();
+    let of_spreads = spreads.map(|spread| (&mut spread.label_selector, spread.match_label_keys.clone()));
+    for (selector, keys) in of_terms.chain(of_spreads) {
+        if let Some(selector) = selector {
+            selector.match_expressions.retain(|requirement| !keys.contains(&requirement.key));
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! Edits that might help, derived from the rules that reject a pod. None is believed until it is checked.
+
+mod claims;
+mod neighbours;
+mod next;
+mod node_rules;
+mod risky;
+mod rollout;
+mod room;
+mod spread;
+mod taints;
+
+use itertools::Itertools;
+use podfit_engine::{Candidate, Cluster, Filtering, Hold, NodeId, NodeSet, Rule};
+use podfit_model::labels::TAINT_UNSCHEDULABLE;
+use podfit_model::{Message, Name, PodSpec, msg};
+use podfit_why::near;
+use podfit_world::World;
+
+pub(crate) use self::next::Proposer;
+pub(crate) use self::rollout::needs_surge;
+use crate::edit::{Action, Edit, Remedy};
+use crate::patch::Step;
+use crate::patient::Patient;
+use crate::screen::Placement;
+
+/// A pod that the scheduler has looked at, in the world as a plan leaves it.
+#[derive(Clone, Copy)]
+struct Scene<'a> {
+    world: &'a World,
+    patient: &'a Patient,
+    /// The patient's spec with the plan's edits, and without what admission adds.
+    spec: &'a PodSpec,
+    candidate: &'a Candidate,
+    placement: &'a Placement,
+}
+
+/// Nodes that the same rules reject.
+#[derive(Clone, Debug)]
+struct Group<'a> {
+    rules: Vec<&'a Rule>,
+    nodes: NodeSet,
+}
+
+/// The rejected nodes among `among`, those with the fewest rules against them first.
+fn groups<'a>(filtering: &'a Filtering, among: &NodeSet) -> Vec<Group<'a>> {
+    let mut groups = vec![Group { rules: Vec::new(), nodes: among - &filtering.feasible }];
+    for rejection in &filtering.rejections {
+        let split = |Group { mut rules, nodes }: Group<'a>| {
+            let spared = Group { rules: rules.clone(), nodes: &nodes - &rejection.nodes };
+            // The taint only mirrors the cordon.
+            let is_mirror = matches!(&rejection.rule, Rule::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE);
+            rules.extend((!is_mirror || !rules.contains(&&Rule::Cordoned)).then_some(&rejection.rule));
+            [Group { rules, nodes: nodes & &rejection.nodes }, spared]
+        };
+        groups = groups.into_iter().flat_map(split).filter(|group| !group.nodes.is_empty()).collect();
+    }
+    groups.retain(|group| !group.rules.is_empty());
+    groups.sort_by_key(|group| (group.rules.len(), std::cmp::Reverse(group.nodes.len())));
+    groups
+}
+
+impl Scene<'_> {
+    fn cluster(&self) -> &Cluster {
+        &self.world.cluster
+    }
+
+    /// An edit of the patient's own spec.
+    fn edit(&self, remedy: Remedy, matter: impl ToString, steps: Vec<Step>, says: Message) -> Edit {
+        Edit::new(remedy, matter, Action::Spec(self.patient.clone(), steps)).saying(says)
+    }
+
+    fn title(&self, rule: &Rule) -> Message {
+        podfit_why::title(self.candidate, rule)
+    }
+
+    /// The group's node with the most CPU to spare, unless podfit added it.
+    fn roomiest(&self, nodes: &NodeSet) -> Option<NodeId> {
+        let real =
+            nodes.iter().filter(|node| self.world.objects.nodes.named(self.cluster().node(*node).name()).is_some());
+        real.min_by_key(|node| std::cmp::Reverse(self.cluster().free(*node, podfit_model::labels::CPU)))
+    }
+
+    fn against(&self, rule: &Rule, nodes: &NodeSet, risky: bool) -> Vec<Edit> {
+        let mut edits = match rule {
+            Rule::Cordoned => taints::uncordon(self, nodes),
+            Rule::Taint(taint) => taints::edits(self, taint, nodes),
+            Rule::NodeSelector { .. } | Rule::NodeRequirement { .. } | Rule::NodeTerms => {
+                node_rules::edits(self, rule, nodes)
+            }
+            Rule::SpreadLabel { spread } | Rule::SpreadSkew { spread } => spread::edits(self, rule, *spread, nodes),
+            Rule::PodAffinity(term) | Rule::PodAntiAffinity(term) => neighbours::own_term(self, rule, term, nodes),
+            Rule::Repelled(term) => neighbours::their_term(self, rule, term, nodes),
+            Rule::Claim { claim, .. } => self.correct_claim(rule, claim).into_iter().collect(),
+            _ => Vec::new(),
+        };
+        edits.extend(room::edits(self, rule, nodes));
+        if risky {
+            edits.extend(risky::edits(self, rule, nodes));
+        }
+        edits
+    }
+
+    fn correct_claim(&self, rule: &Rule, claim: &Name) -> Option<Edit> {
+        let (claims, namespace) = (&self.world.objects.volume_claims, self.candidate.pod.namespace());
+        let names = claims.in_namespace(namespace).map(|known| &known.metadata.name);
+        let meant = near::closest(claim, names).filter(|_| claims.get(namespace, claim).is_none())?;
+        let step = Step::set(rule.pointer(self.candidate)? + "/persistentVolumeClaim/claimName", meant);
+        Some(self.edit(Remedy::Correct, claim, vec![step], correction(self.title(rule), claim, meant)))
+    }
+}
+
+fn correction(rule: Message, written: &str, meant: &str) -> Message {
+    msg!("fix-correct", rule = rule, written = written, meant = meant)
+}
+
+/// Edits for a pod that no scheduler tries.
+fn release(world: &World, patient: &Patient, spec: &PodSpec, hold: &Hold) -> Vec<Edit> {
+    let edit = |remedy, step: Step, says| {
+        Edit::new(remedy, step.pointer.clone(), Action::Spec(patient.clone(), vec![step])).saying(says)
+    };
+    let (field, written) = ("/spec/schedulerName", spec.scheduler());
+    match hold {
+        Hold::Gated => {
+            let gates = spec.scheduling_gates.iter().map(|gate| &gate.name).collect_vec();
+            let says = msg!("fix-ungate", gates = gates);
+            vec![edit(Remedy::Drop, Step::remove("/spec/schedulingGates"), says).costing(msg!("fix-cost-ungate"))]
+        }
+        Hold::UnknownScheduler => match near::closest(written, world.scheduler.profiles.iter().map(|it| &it.name)) {
+            Some(meant) => {
+                vec![edit(
+                    Remedy::Correct,
+                    Step::set(field, meant),
+                    correction(msg!("fix-rule-scheduler"), written, meant),
+                )]
+            }
+            None => vec![
+                edit(Remedy::Correct, Step::remove(field), msg!("fix-default-scheduler", name = written))
+                    .costing(msg!("fix-cost-default-scheduler", name = written)),
+            ],
+        },
+        Hold::Devices(_) => Vec::new(),
+    }
+}

@@ -1,0 +1,147 @@
+//! Edits against required pod affinity and anti-affinity: the pod's own, and that of running pods.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use podfit_engine::{NodeSet, Role, Rule, Term};
+use podfit_model::labels::{HOSTNAME, POD_TEMPLATE_HASH};
+use podfit_model::{
+    Labels, Name, Operator, Pod, PodAffinityTerm, PreferredPodTerm, Requirement, msg, pointer, pointer_token,
+};
+use podfit_why::near;
+
+use super::{Scene, correction};
+use crate::edit::{Action, Edit, Remedy};
+use crate::patch::Step;
+use crate::patient::{Owner, Patient};
+
+const MOST_NAMESPACES: usize = 2;
+
+pub(super) fn own_term(scene: &Scene<'_>, rule: &Rule, term: &Term, nodes: &NodeSet) -> Vec<Edit> {
+    let affinity = &scene.spec.affinity;
+    let list = if term.role == Role::Needs { &affinity.pod_affinity } else { &affinity.pod_anti_affinity };
+    let Some(written) = list.required.get(term.index) else { return Vec::new() };
+    let (at, key, title) = (term.pointer(), &written.topology_key, scene.title(rule));
+    let matter = format!("{:?} {key}", term.role);
+    let mut edits = Vec::new();
+    if term.role == Role::Needs {
+        if let Some(meant) = near::node_key(scene.cluster(), key) {
+            let steps = vec![Step::set(format!("{at}/topologyKey"), meant)];
+            return vec![scene.edit(Remedy::Correct, key, steps, correction(title, key, meant))];
+        }
+        if scene.cluster().pods_selected_by(term).next().is_none() {
+            edits.extend(
+                name_namespaces(scene, rule, term, written).into_iter().chain(correct_label(scene, rule, term)),
+            );
+        }
+    } else if let Some(spared) = spare_culprits(scene, rule, written, nodes) {
+        let says = msg!("fix-spare", rule = title.clone(), label = label_of(&spared));
+        edits.push(scene.edit(Remedy::Widen, &matter, vec![exclusion(&at, &spared)], says).costing(shares(key)));
+    }
+    let cost = if term.role == Role::Needs { msg!("fix-cost-apart") } else { shares(key) };
+    let steps = soften(term.role, &at, written);
+    edits.push(scene.edit(Remedy::Soften, matter, steps, msg!("fix-soften", rule = title)).costing(cost));
+    edits
+}
+
+/// The term is one that running pods carry, so it is their spec that changes.
+pub(super) fn their_term(scene: &Scene<'_>, rule: &Rule, term: &Term, nodes: &NodeSet) -> Vec<Edit> {
+    let carriers = fewest_culprits(scene, rule, nodes);
+    let Some(carrier) = carriers.first() else { return Vec::new() };
+    let whose = Patient::of_pod(scene.world, carrier).whole(scene.world);
+    let own_terms = &carrier.spec.affinity.pod_anti_affinity.required;
+    let index = own_terms.iter().position(|own| own == term.spec()).unwrap_or_default();
+    let (at, key) = (format!("{}/{index}", pointer::REQUIRED_ANTI_AFFINITY), &term.spec().topology_key);
+    let written = whose.spec().affinity.pod_anti_affinity.required.get(index).filter(|it| it.topology_key == *key);
+    let is_ours = whose.namespace() == scene.patient.namespace() && whose.title() == scene.patient.title();
+    let Some(written) = written.filter(|_| !is_ours && !matches!(whose, Patient::Pods(_, Owner::Foreign(_)))) else {
+        return Vec::new();
+    };
+    let edit = |remedy, steps, says| {
+        let matter = format!("{:?}", term.spec());
+        Edit::new(remedy, matter, Action::Spec(whose.clone(), steps)).saying(says).costing(shares(key))
+    };
+    let spare = distinguishing(scene.candidate.pod.labels(), carrier.labels(), written).map(|spared| {
+        let says = msg!("fix-spare-ours", whose = whose.name(), label = label_of(&spared));
+        edit(Remedy::Widen, vec![exclusion(&at, &spared)], says)
+    });
+    let says = msg!("fix-soften-theirs", whose = whose.name());
+    spare.into_iter().chain([edit(Remedy::Soften, soften(Role::Forbids, &at, written), says)]).collect()
+}
+
+fn shares(key: &Name) -> podfit_model::Message {
+    if key == HOSTNAME { msg!("fix-cost-share-node") } else { msg!("fix-cost-share-domain", key = key) }
+}
+
+fn soften(role: Role, at: &str, written: &PodAffinityTerm) -> Vec<Step> {
+    let list = if role == Role::Needs { pointer::PREFERRED_AFFINITY } else { pointer::PREFERRED_ANTI_AFFINITY };
+    vec![Step::append(list, PreferredPodTerm { weight: 100, pod_affinity_term: written.clone() }), Step::remove(at)]
+}
+
+/// The pods in the way on whichever of the first few nodes has the fewest.
+pub(super) fn fewest_culprits(scene: &Scene<'_>, rule: &Rule, nodes: &NodeSet) -> Vec<Arc<Pod>> {
+    let cluster = scene.cluster();
+    let on_each = nodes.iter().take(32).map(|node| cluster.culprits(scene.candidate, rule, node));
+    let culprits = on_each.filter(|pods| !pods.is_empty()).min_by_key(Vec::len).unwrap_or_default();
+    culprits.into_iter().map(|pod| cluster.resident(pod).pod.clone()).collect()
+}
+
+/// Leaves out of the pod's own term the strangers that it also catches.
+fn spare_culprits(scene: &Scene<'_>, rule: &Rule, written: &PodAffinityTerm, nodes: &NodeSet) -> Option<Requirement> {
+    let (own, culprits) = (&scene.candidate.pod, fewest_culprits(scene, rule, nodes));
+    let owner = scene.world.owner_of(own);
+    let stranger = culprits.first().filter(|pod| owner.is_none() || scene.world.owner_of(pod) != owner)?;
+    distinguishing(stranger.labels(), own.labels(), written).filter(|spared| spared.matches(own.labels()))
+}
+
+/// A requirement that takes pods with these labels out of a term, and leaves it something to select.
+fn distinguishing(labels: &Labels, others: &Labels, term: &PodAffinityTerm) -> Option<Requirement> {
+    let selector = term.label_selector.as_ref()?;
+    let is_all = |key: &Name, value: &Name| {
+        selector.requirements().any(|it| it == Requirement::is_in(key.clone(), [value.clone()]))
+    };
+    let usable = labels.iter().filter(|(key, value)| !is_all(key, value) && !term.match_label_keys.contains(key));
+    let (key, value) = usable.min_by_key(|(key, value)| (others.get(key) == Some(value), *key == POD_TEMPLATE_HASH))?;
+    Some(Requirement { key: key.clone(), operator: Operator::NotIn, values: vec![value.clone()] })
+}
+
+fn exclusion(term: &str, spared: &Requirement) -> Step {
+    Step::append(format!("{term}/labelSelector/matchExpressions"), spared)
+}
+
+fn label_of(spared: &Requirement) -> String {
+    format!("{}={}", spared.key, spared.values.join(","))
+}
+
+fn name_namespaces(scene: &Scene<'_>, rule: &Rule, term: &Term, written: &PodAffinityTerm) -> Vec<Edit> {
+    let (cluster, Some(selector)) = (scene.cluster(), &term.spec().label_selector) else { return Vec::new() };
+    let elsewhere = cluster.pods_matching(selector).map(|pod| cluster.resident(pod).pod.namespace());
+    let name = |namespace: &Name| {
+        let says = msg!("fix-name-namespace", rule = scene.title(rule), namespace = namespace);
+        let step = Step::append(term.pointer() + "/namespaces", namespace);
+        scene.edit(Remedy::Correct, format!("namespace {}", written.topology_key), vec![step], says)
+    };
+    elsewhere.unique().sorted().take(MOST_NAMESPACES).map(name).collect()
+}
+
+/// A value in the term's selector that just misses a label of a running pod.
+fn correct_label(scene: &Scene<'_>, rule: &Rule, term: &Term) -> Option<Edit> {
+    let (selector, at) = (term.spec().label_selector.as_ref()?, term.pointer() + "/labelSelector");
+    let labels = selector
+        .match_labels
+        .iter()
+        .map(|(key, value)| (key, value, format!("{at}/matchLabels/{}", pointer_token(key))));
+    let wanted = selector.match_expressions.iter().enumerate().filter(|(_, it)| it.operator == Operator::In);
+    let expressions = wanted.filter_map(|(index, it)| {
+        Some((&it.key, it.values.first()?, format!("{at}/matchExpressions/{index}/values/0")))
+    });
+    labels.chain(expressions).find_map(|(key, value, at)| {
+        let meant = near::closest(value, scene.cluster().distinct_pods().filter_map(|pod| pod.labels().get(key)))?;
+        Some(scene.edit(
+            Remedy::Correct,
+            value,
+            vec![Step::set(at, meant)],
+            correction(scene.title(rule), value, meant),
+        ))
+    })
+}

@@ -1,0 +1,146 @@
+//! From a plan that failed to the plans that add one edit to it.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use podfit_engine::{Filtering, NodeSet, Rule};
+use podfit_model::{Name, Pod};
+use podfit_world::{Event, NodeKind};
+
+use super::{Group, Scene, claims, groups, release, rollout, room};
+use crate::Request;
+use crate::check::Breach;
+use crate::edit::{Action, Edit, Remedy};
+use crate::leads::{Aim, Lead};
+use crate::patient::Patient;
+use crate::screen::{Obstacle, Placement, Stage};
+
+/// So many different edits may make one fix; one more, to make it last through a rollout.
+const MOST_IDEAS: usize = 3;
+/// How many groups of nodes that fail alike are tried for one pod.
+const MOST_GROUPS: usize = 8;
+
+pub(crate) struct Proposer<'a> {
+    pub request: &'a Request<'a>,
+    pub patient: &'a Patient,
+    /// The patient as the failed plan leaves it.
+    pub cured: &'a Patient,
+    pub placement: &'a Placement,
+    pub kinds: &'a OnceCell<Vec<NodeKind>>,
+    /// The nodes that the request's events take away.
+    pub gone: Vec<Name>,
+    pub risky: bool,
+}
+
+impl Proposer<'_> {
+    /// `breach` is None if the screen was enough to fail it.
+    pub fn leads(&self, stage: &mut Stage<'_>, lead: &Lead, breach: Option<&Breach>) -> Vec<Lead> {
+        let Some(pod) = self.next_pod(stage).filter(|_| !self.placement.strands_others) else { return Vec::new() };
+        let spec = self.cured.spec();
+        let (candidate, filtering) = match stage.obstacle(&pod) {
+            Obstacle::Rejected(candidate, filtering) => (candidate, filtering),
+            Obstacle::Held(hold) => {
+                let edits = release(stage.world, self.patient, spec, &hold);
+                return edits.into_iter().map(|edit| Lead { plan: lead.plan.with(edit), aim: None }).collect();
+            }
+        };
+        let scene =
+            Scene { world: stage.world, patient: self.patient, spec, candidate: &candidate, placement: self.placement };
+        let mut edits: Vec<_> = breach
+            .into_iter()
+            .flat_map(|breach| self.after_proof(&scene, &filtering, breach))
+            .map(|edit| (edit, None))
+            .collect();
+        if breach.is_none_or(|breach| breach.is_stuck) {
+            let groups = self.promising(&scene, &filtering, lead);
+            edits.extend(self.ways_out(&scene, &groups));
+            let likely =
+                groups.iter().fold(filtering.feasible.clone(), |all, group| all | &room::fresh_would_do(&scene, group));
+            if !likely.is_empty() && !self.risky {
+                let kinds = self.kinds.get_or_init(|| stage.world.node_kinds());
+                let pods =
+                    if self.placement.left.is_empty() { std::slice::from_ref(&pod) } else { &self.placement.left };
+                let aim = Aim { nodes: NodeSet::default(), rules_against: 0, pods_left: self.pods_left() };
+                edits.extend(
+                    room::add_nodes(stage, kinds, &likely, pods).into_iter().map(|edit| (edit, Some(aim.clone()))),
+                );
+            }
+        }
+        let most = MOST_IDEAS + usize::from(breach.is_some());
+        let extends = |edit: &Edit| match lead.plan.has_idea(edit.idea()) {
+            true => {
+                self.may_repeat(edit)
+                    && (matches!(edit.action, Action::AddNodes { .. })
+                        || !lead.plan.actions().any(|it| *it == edit.action))
+            }
+            false => lead.plan.ideas().count() < most,
+        };
+        edits
+            .into_iter()
+            .filter(|(edit, _)| extends(edit))
+            .map(|(edit, aim)| Lead { plan: lead.plan.with(edit), aim })
+            .collect()
+    }
+
+    /// The first pod that found no node or, if all did, one more: a rollout's surge, or a replacement.
+    fn next_pod(&self, stage: &mut Stage<'_>) -> Option<Arc<Pod>> {
+        let placed = self.placement.placed.last().map(|(pod, _)| pod);
+        self.placement.left.first().or(placed).cloned().or_else(|| self.cured.pods(stage.world).pop())
+    }
+
+    fn pods_left(&self) -> usize {
+        self.placement.left.len()
+    }
+
+    fn may_repeat(&self, edit: &Edit) -> bool {
+        let is_anothers = matches!(&edit.action, Action::Spec(whose, _) if whose != self.patient);
+        edit.remedy.repeats() || is_anothers || (edit.remedy == Remedy::Widen && self.pods_left() > 0)
+    }
+
+    /// Any group if the last edit got more pods a node, else only what is left of the one that it was for.
+    fn promising<'f>(&self, scene: &Scene<'_>, filtering: &'f Filtering, lead: &Lead) -> Vec<Group<'f>> {
+        let gone: NodeSet = self.gone.iter().filter_map(|name| scene.cluster().node_named(name)).collect();
+        let mut among = scene.cluster().all_nodes() - &gone;
+        let stalled = lead.aim.as_ref().filter(|aim| self.pods_left() >= aim.pods_left.max(1));
+        stalled.iter().for_each(|aim| among &= &aim.nodes);
+        // One rule can have several pods behind it, which go one by one.
+        let thins_out = lead.plan.edits.len() < MOST_IDEAS
+            && lead
+                .plan
+                .edits
+                .last()
+                .is_some_and(|edit| matches!(&edit.action, Action::Spec(whose, _) if whose != self.patient));
+        let mut groups = groups(filtering, &among);
+        groups.retain(|group| {
+            group.rules.len() <= MOST_IDEAS
+                && stalled.is_none_or(|aim| group.rules.len() < aim.rules_against + usize::from(thins_out))
+        });
+        groups
+    }
+
+    /// For each of the nearest groups whose every rule can be met, the edits against the first.
+    fn ways_out(&self, scene: &Scene<'_>, groups: &[Group<'_>]) -> Vec<(Edit, Option<Aim>)> {
+        let open = groups.iter().filter_map(|Group { rules, nodes }| {
+            let against = |rule: &&Rule| Some(scene.against(rule, nodes, self.risky)).filter(|edits| !edits.is_empty());
+            let by_rule: Vec<_> = rules.iter().map(against).collect::<Option<_>>()?;
+            let aim = Aim { nodes: nodes.clone(), rules_against: rules.len(), pods_left: self.pods_left() };
+            let first = by_rule.into_iter().next()?;
+            Some(first.into_iter().map(move |edit| (edit, Some(aim.clone()))))
+        });
+        open.take(MOST_GROUPS).flatten().collect()
+    }
+
+    fn after_proof(&self, scene: &Scene<'_>, filtering: &Filtering, breach: &Breach) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        if breach.needs_events {
+            edits.extend(rollout::ease_rollout(scene));
+        }
+        if !breach.is_stuck {
+            let broken = breach.claims.iter().map(|index| &self.request.claims[*index]);
+            edits.extend(broken.flat_map(|claim| claims::meet(scene, filtering, claim)));
+        } else if self.request.events.iter().any(|(_, event)| matches!(event, Event::Drain(_))) {
+            edits.extend(rollout::ease_budgets(scene));
+        }
+        edits
+    }
+}

@@ -1,0 +1,173 @@
+//! Edits against `nodeSelector` and required node affinity.
+
+use itertools::Itertools;
+use podfit_engine::{NodeSet, Rule};
+use podfit_model::{
+    Effect, Name, Node, NodeSelectorTerm, Operator, PodSpec, PreferredNodeTerm, Requirement, Taint, msg, pointer,
+    pointer_token,
+};
+use podfit_why::near;
+
+use super::{Scene, correction};
+use crate::edit::{Action, Edit, NodeAction, Remedy};
+use crate::patch::Step;
+
+/// A pod that is let past these gets a node on which its image cannot run.
+const PLATFORM_KEYS: [&str; 2] = ["kubernetes.io/os", "kubernetes.io/arch"];
+const MOST_VALUES: usize = 2;
+
+/// One requirement on a node's labels, wherever the pod writes it.
+struct Demand {
+    requirement: Requirement,
+    pointer: String,
+    is_selector: bool,
+}
+
+pub(super) fn edits(scene: &Scene<'_>, rule: &Rule, nodes: &NodeSet) -> Vec<Edit> {
+    let Some(at) = rule.pointer(scene.candidate) else { return Vec::new() };
+    let unmet = |demand: &Demand| !nodes.is_subset(&scene.cluster().nodes_matching(&demand.requirement));
+    let demands = demands(scene.spec).filter(|it| it.pointer == at || it.pointer.starts_with(&format!("{at}/")));
+    let demands = demands.filter(unmet).collect_vec();
+    let corrections = demands.iter().filter_map(|demand| correct(scene, rule, demand)).collect_vec();
+    if !corrections.is_empty() {
+        return corrections;
+    }
+    if demands.iter().any(|demand| PLATFORM_KEYS.iter().any(|key| demand.requirement.key.ends_with(key))) {
+        return Vec::new();
+    }
+    let kept = demands.iter().flat_map(|demand| widen(scene, rule, demand, nodes).chain(label(scene, demand, nodes)));
+    kept.chain(give_up(scene, rule, at)).collect()
+}
+
+fn demands(spec: &PodSpec) -> impl Iterator<Item = Demand> {
+    let entries = spec.node_selector.iter().map(|(key, value)| Demand {
+        requirement: Requirement::is_in(key.clone(), [value.clone()]),
+        pointer: format!("{}/{}", pointer::NODE_SELECTOR, pointer_token(key)),
+        is_selector: true,
+    });
+    let requirements = terms(spec).iter().enumerate().flat_map(|(term, written)| {
+        written.match_expressions.iter().enumerate().map(move |(index, requirement)| Demand {
+            requirement: requirement.clone(),
+            pointer: format!("{}/{term}/matchExpressions/{index}", pointer::REQUIRED_NODE_TERMS),
+            is_selector: false,
+        })
+    });
+    entries.chain(requirements)
+}
+
+fn terms(spec: &PodSpec) -> &[NodeSelectorTerm] {
+    spec.affinity.node_affinity.required.as_ref().map_or(&[], |required| &required.node_selector_terms)
+}
+
+/// Adds a requirement that every node must meet: to each term, since they are ORed.
+pub(super) fn require(spec: &PodSpec, requirement: Requirement) -> Vec<Step> {
+    let list = pointer::REQUIRED_NODE_TERMS;
+    match terms(spec).len() {
+        0 => vec![Step::append(list, term_of(requirement))],
+        count => (0..count).map(|term| Step::append(format!("{list}/{term}/matchExpressions"), &requirement)).collect(),
+    }
+}
+
+fn term_of(requirement: Requirement) -> NodeSelectorTerm {
+    NodeSelectorTerm { match_expressions: vec![requirement], ..Default::default() }
+}
+
+fn correct(scene: &Scene<'_>, rule: &Rule, demand: &Demand) -> Option<Edit> {
+    let Demand { requirement: Requirement { key, operator, values }, pointer: at, is_selector } = demand;
+    let (steps, written, meant) = match near::node_key(scene.cluster(), key) {
+        Some(meant) if *is_selector => {
+            let moved = Step::set(format!("{}/{}", pointer::NODE_SELECTOR, pointer_token(meant)), values.first()?);
+            (vec![moved, Step::remove(at)], key, meant)
+        }
+        Some(meant) => (vec![Step::set(format!("{at}/key"), meant)], key, meant),
+        None if *operator == Operator::In => {
+            let slip = |(index, value)| Some((index, near::node_value(scene.cluster(), key, Name::as_str(value))?));
+            let (index, meant) = values.iter().enumerate().find_map(slip)?;
+            let at = if *is_selector { at.clone() } else { format!("{at}/values/{index}") };
+            (vec![Step::set(at, meant)], &values[index], meant)
+        }
+        None => return None,
+    };
+    Some(scene.edit(Remedy::Correct, written, steps, correction(scene.title(rule), written, meant)))
+}
+
+fn widen<'a>(scene: &'a Scene<'_>, rule: &'a Rule, demand: &'a Demand, nodes: &NodeSet) -> impl Iterator<Item = Edit> {
+    let Demand { requirement, pointer: at, is_selector } = demand;
+    let key = &requirement.key;
+    let counted = scene.cluster().domains(key).into_iter().map(|(value, holders)| (value, (holders & nodes).len()));
+    let offered = counted.filter(|(value, count)| *count > 0 && !requirement.accepts(Some(value)));
+    let commonest = offered.sorted_by_key(|(_, count)| std::cmp::Reverse(*count)).take(MOST_VALUES);
+    commonest.filter_map(move |(value, _)| {
+        let steps = match requirement.operator {
+            Operator::In if *is_selector => {
+                let both = Requirement::is_in(key.clone(), requirement.values.iter().chain([value]).cloned());
+                [require(scene.spec, both), vec![Step::remove(at)]].concat()
+            }
+            Operator::In => vec![Step::append(format!("{at}/values"), value)],
+            Operator::NotIn if requirement.values.len() > 1 => {
+                vec![Step::remove(format!("{at}/values/{}", requirement.values.iter().position(|it| it == value)?))]
+            }
+            _ => return None,
+        };
+        let label = format!("{key}={value}");
+        let says = msg!("fix-widen", rule = scene.title(rule), value = value);
+        Some(scene.edit(Remedy::Widen, key, steps, says).costing(msg!("fix-cost-widen", label = label)))
+    })
+}
+
+fn label(scene: &Scene<'_>, Demand { requirement, .. }: &Demand, nodes: &NodeSet) -> Option<Edit> {
+    let key = &requirement.key;
+    let value = match requirement.operator {
+        Operator::In => requirement.values.first()?.clone(),
+        Operator::Exists => "true".into(),
+        _ => return None,
+    };
+    let unlabelled = scene.roomiest(&(nodes - scene.cluster().nodes_with_label(key)))?;
+    let node = scene.world.objects.nodes.named(scene.cluster().node(unlabelled).name())?;
+    if states_a_fact(scene, node, key, &value) {
+        return None;
+    }
+    let providers = &scene.world.settings.providers;
+    let lasting = match providers.ask(|provider| provider.label_pool(node, key, &value)) {
+        Some(how) => msg!("fix-cost-label-pool", how = how),
+        None => msg!("fix-cost-label"),
+    };
+    let meaning =
+        (!scene.cluster().nodes_with_label(key).is_empty()).then(|| msg!("fix-cost-label-meaning", key = key));
+    let action = Action::Node(node.clone(), NodeAction::Label { key: key.clone(), value });
+    Some(Edit::new(Remedy::Label, key, action).costing(lasting).costing(meaning))
+}
+
+/// Whether the label is the kubelet's or the provider's to set, so that setting it by hand would be a lie.
+fn states_a_fact(scene: &Scene<'_>, node: &Node, key: &Name, value: &Name) -> bool {
+    let domain = key.split_once('/').map_or("", |(domain, _)| domain);
+    let is_upstream = domain.ends_with("kubernetes.io") && !domain.starts_with("node-r");
+    let providers = &scene.world.settings.providers;
+    let is_system_role = providers.taint_meaning(&Taint::new(key.clone(), Effect::NoSchedule)).is_some();
+    let facts = |node: &Node| (providers.pool(node), providers.capacity_type(node), providers.zone(node));
+    let mut labelled = node.clone();
+    labelled.metadata.labels.insert(key.clone(), value.clone());
+    is_upstream || is_system_role || providers.is_virtual(node) || facts(&labelled) != facts(node)
+}
+
+/// Makes the rule a preference or, where no node could meet one, drops it.
+fn give_up(scene: &Scene<'_>, rule: &Rule, at: String) -> Option<Edit> {
+    let preferences = match rule {
+        Rule::NodeSelector { key, value } => vec![term_of(Requirement::is_in(key.clone(), [value.clone()]))],
+        Rule::NodeRequirement { requirement, is_field: false, .. } => vec![term_of(requirement.clone())],
+        Rule::NodeRequirement { requirement, .. } => {
+            vec![NodeSelectorTerm { match_fields: vec![requirement.clone()], ..Default::default() }]
+        }
+        _ => terms(scene.spec).to_vec(),
+    };
+    let met = preferences.into_iter().filter(|term| !scene.cluster().nodes_matching_term(term).is_empty());
+    let prefer =
+        |preference| Step::append(pointer::PREFERRED_NODE_TERMS, PreferredNodeTerm { weight: 100, preference });
+    let steps = met.map(prefer).chain([Step::remove(at)]).collect_vec();
+    let title = scene.title(rule);
+    let (remedy, says) = match steps.len() {
+        1 => (Remedy::Drop, msg!("fix-drop", rule = title.clone())),
+        _ => (Remedy::Soften, msg!("fix-soften", rule = title.clone())),
+    };
+    Some(scene.edit(remedy, format!("{title:?}"), steps, says).costing(msg!("fix-cost-any-node")))
+}

@@ -1,0 +1,91 @@
+//! Edits to how pods are replaced: the rollout strategy, and disruption budgets.
+
+use std::sync::Arc;
+
+use podfit_model::labels::POD_TEMPLATE_HASH;
+use podfit_model::{Behaviour, CountOrPercent, Kind, Object, StrategyKind, Workload, msg, pointer};
+use podfit_world::wanted_replicas;
+use serde_json::json;
+
+use super::Scene;
+use crate::edit::{Action, Edit, Remedy};
+use crate::patch::Step;
+use crate::patient::Patient;
+
+/// How many pods a Deployment's rolling update may add, and how many it may take away.
+fn leeway(workload: &Workload) -> Option<(usize, usize)> {
+    let strategy = &workload.spec.strategy;
+    let (quarter, replicas) = (CountOrPercent::Percent("25%".into()), wanted_replicas(workload));
+    let rolling = strategy.rolling_update.clone().unwrap_or_default();
+    let surge = rolling.max_surge.as_ref().unwrap_or(&quarter).of_rounded_up(replicas);
+    let unavailable = rolling.max_unavailable.as_ref().unwrap_or(&quarter).of_rounded_down(replicas);
+    (workload.kind == Kind::Deployment && strategy.kind == StrategyKind::RollingUpdate).then_some((surge, unavailable))
+}
+
+/// Whether no old pod leaves before a new one has a node.
+pub(crate) fn needs_surge(workload: &Workload) -> bool {
+    leeway(workload).is_some_and(|(surge, unavailable)| surge > 0 && unavailable == 0)
+}
+
+pub(super) fn ease_rollout(scene: &Scene<'_>) -> Vec<Edit> {
+    let Patient::Workload(workload) = scene.patient else { return Vec::new() };
+    let Some((surge, unavailable)) = leeway(workload) else { return Vec::new() };
+    let strategy = |value, says| own_fields(workload, "strategy", Step::set("/spec/strategy", value), says);
+    let one_down = || msg!("fix-cost-one-down", left = wanted_replicas(workload).saturating_sub(1));
+    let mut edits = by_revision(scene);
+    if workload.spec.paused {
+        edits.extend(own_fields(workload, "paused", Step::remove("/spec/paused"), msg!("fix-resume")));
+    }
+    if unavailable == 0 {
+        let step = Step::set("/spec/strategy/rollingUpdate/maxUnavailable", 1);
+        edits.extend(own_fields(workload, "strategy", step, msg!("fix-unavailable")).map(|it| it.costing(one_down())));
+    }
+    if (surge, unavailable) != (0, 1) {
+        let edit = strategy(rolling(0, 1), msg!("fix-no-surge"));
+        edits.extend(edit.map(|edit| edit.costing(one_down())));
+    }
+    if unavailable > 0 {
+        edits.extend(strategy(rolling(1, 0), msg!("fix-surge-first")));
+    }
+    let recreate = strategy(json!({"type": "Recreate"}), msg!("fix-recreate"));
+    edits.extend(recreate.map(|edit| Edit { remedy: Remedy::Drop, ..edit }.costing(msg!("fix-cost-recreate"))));
+    edits
+}
+
+fn rolling(surge: usize, unavailable: usize) -> serde_json::Value {
+    json!({"type": "RollingUpdate", "rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}})
+}
+
+fn own_fields(workload: &Arc<Workload>, matter: &str, step: Step, says: podfit_model::Message) -> Option<Edit> {
+    let action = Action::Fields(Object::from_workload(workload.clone())?, vec![step]);
+    Some(Edit::new(Remedy::Rollout, matter, action).saying(says))
+}
+
+/// Has each hard spread constraint count only the pods of its own revision.
+fn by_revision(scene: &Scene<'_>) -> Vec<Edit> {
+    let spreads = scene.spec.topology_spread_constraints.iter().enumerate();
+    let mixed = spreads.filter(|(_, it)| it.is_hard() && !it.match_label_keys.contains(&POD_TEMPLATE_HASH.into()));
+    let known = mixed.filter(|_| scene.world.version.has(Behaviour::SpreadMatchLabelKeys));
+    let edits = known.map(|(index, spread)| {
+        let (key, at) = (&spread.topology_key, format!("{}/{index}/matchLabelKeys", pointer::SPREAD));
+        let says =
+            msg!("fix-spread-field", field = "matchLabelKeys", value = format!("[{POD_TEMPLATE_HASH}]"), key = key);
+        scene.edit(Remedy::Tune, format!("matchLabelKeys {key}"), vec![Step::append(at, POD_TEMPLATE_HASH)], says)
+    });
+    edits.collect()
+}
+
+/// Lets a drain evict one of the pods at a time.
+pub(super) fn ease_budgets(scene: &Scene<'_>) -> Vec<Edit> {
+    let pod = &scene.candidate.pod;
+    let budgets = scene.world.intake.objects.budgets.in_namespace(pod.namespace());
+    let covering = budgets.filter(|budget| budget.spec.selector.as_ref().is_some_and(|it| it.matches(pod.labels())));
+    let tight = covering.filter(|budget| budget.spec.max_unavailable != Some(CountOrPercent::Count(1)));
+    let edits = tight.map(|budget| {
+        let (name, steps) =
+            (&budget.metadata.name, vec![Step::set("/spec/maxUnavailable", 1), Step::clear("/spec/minAvailable")]);
+        let edit = Edit::new(Remedy::Widen, name, Action::Fields(Object::PodDisruptionBudget(budget.clone()), steps));
+        edit.saying(msg!("fix-budget", name = name)).costing(msg!("fix-cost-budget"))
+    });
+    edits.collect()
+}

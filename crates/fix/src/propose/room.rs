@@ -1,0 +1,119 @@
+//! Edits that make room: more nodes, or other pods out of the way.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use podfit_engine::{NodeId, NodeSet, PodId, Rule};
+use podfit_model::{Kind, Pod, msg};
+use podfit_world::NodeKind;
+use podfit_world::provider::TaintAdvice;
+
+use super::neighbours::fewest_culprits;
+use super::{Group, Scene};
+use crate::edit::{Action, Edit, Remedy};
+use crate::patch::Step;
+use crate::patient::{Owner, Patient};
+use crate::screen::Stage;
+
+const MOST_KINDS: usize = 3;
+const NODES_SEARCHED: usize = 64;
+const MOST_MOVES: usize = 2;
+
+pub(super) fn edits(scene: &Scene<'_>, rule: &Rule, nodes: &NodeSet) -> Vec<Edit> {
+    let mover = |pod: &Arc<Pod>| Edit::new(Remedy::Move, "", Action::Move(pod.clone()));
+    match rule {
+        Rule::Resource(resource) => holders_of_room(scene, rule, resource, nodes).iter().map(mover).collect(),
+        Rule::HostPort(_) | Rule::Repelled(_) | Rule::PodAntiAffinity(_) => {
+            let culprits = fewest_culprits(scene, rule, nodes);
+            let Some(holder) = culprits.first().filter(|pod| is_a_stranger(scene, pod)) else {
+                return drop_port(scene, rule).into_iter().collect();
+            };
+            let moved = can_move(scene, holder).then(|| mover(holder));
+            moved.into_iter().chain(drop_port(scene, rule)).chain(stop(scene, rule, holder)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Running pods of which one alone would leave enough, the smallest first.
+fn holders_of_room(scene: &Scene<'_>, rule: &Rule, resource: &str, nodes: &NodeSet) -> Vec<Arc<Pod>> {
+    let cluster = scene.cluster();
+    let needed = scene.candidate.requests.amount(resource).counted_as(resource).max(1);
+    let large_enough = nodes.iter().filter(|node| cluster.allocatable(*node, resource) >= needed);
+    let nearest = large_enough.k_smallest_by_key(NODES_SEARCHED, |node| (-cluster.free(*node, resource), *node));
+    let enough = |node: NodeId| {
+        let frees_enough = move |pod: &PodId| cluster.free(node, resource) + cluster.held_by(*pod, resource) >= needed;
+        cluster.culprits(scene.candidate, rule, node).into_iter().filter(frees_enough)
+    };
+    let holders = nearest.flat_map(enough).sorted_by_key(|pod| cluster.held_by(*pod, resource));
+    let holders = holders.map(|pod| &cluster.resident(pod).pod);
+    holders.filter(|pod| is_a_stranger(scene, pod) && can_move(scene, pod)).take(MOST_MOVES).cloned().collect()
+}
+
+/// A pod that runs in the input, and is not the patient's.
+fn is_a_stranger(scene: &Scene<'_>, pod: &Arc<Pod>) -> bool {
+    let runs = scene.world.objects.pods.get(pod.namespace(), pod.name()).is_some_and(|given| Arc::ptr_eq(given, pod));
+    runs && pod.has_node() && !scene.patient.includes(scene.world, pod)
+}
+
+fn can_move(scene: &Scene<'_>, pod: &Pod) -> bool {
+    let restarts = pod.metadata.controller().is_none_or(|owner| {
+        matches!(owner.known_kind(), Some(Kind::ReplicaSet | Kind::ReplicationController | Kind::StatefulSet))
+    });
+    let is_protected = scene.world.objects.budgets.in_namespace(pod.namespace()).any(|budget| {
+        let covers = budget.spec.selector.as_ref().is_some_and(|selector| selector.matches(pod.labels()));
+        covers && budget.status.as_ref().is_none_or(|status| status.disruptions_allowed < 1)
+    });
+    restarts && !is_protected && pod.priority() <= scene.candidate.pod.priority()
+}
+
+/// A host port is the one thing that a DaemonSet's pod can get in no other way.
+fn stop(scene: &Scene<'_>, rule: &Rule, holder: &Arc<Pod>) -> Option<Edit> {
+    let Rule::HostPort(port) = rule else { return None };
+    let whose = Patient::of_pod(scene.world, holder).whole(scene.world);
+    let may_stop =
+        !matches!(whose, Patient::Pods(_, Owner::Foreign(_))) && holder.priority() <= scene.candidate.pod.priority();
+    let says = msg!("fix-stop", whose = whose.name(), port = port.to_string());
+    let cost = msg!("fix-cost-stop", whose = whose.name());
+    may_stop.then(|| Edit::new(Remedy::Stop, port, Action::Stop(whose)).saying(says).costing(cost))
+}
+
+/// On the host's network the program itself would have to listen elsewhere.
+fn drop_port(scene: &Scene<'_>, rule: &Rule) -> Option<Edit> {
+    let Rule::HostPort(port) = rule else { return None };
+    let step = Step::remove(rule.pointer(scene.candidate).filter(|_| !scene.spec.host_network)? + "/hostPort");
+    let edit = scene.edit(Remedy::Drop, port, vec![step], msg!("fix-drop", rule = scene.title(rule)));
+    Some(edit.costing(msg!("fix-cost-port", port = port.to_string())))
+}
+
+/// The nodes of a group that fail only for their pods or their health, so that a new one like them might not.
+pub(super) fn fresh_would_do(scene: &Scene<'_>, Group { rules, nodes }: &Group<'_>) -> NodeSet {
+    let advice = |taint| scene.world.settings.providers.taint_meaning(taint).map(|meaning| meaning.advice);
+    rules.iter().fold(nodes.clone(), |left, rule| match rule {
+        Rule::Resource(name) => {
+            let needed = scene.candidate.requests.amount(name).counted_as(name);
+            left.filter(|node| scene.cluster().allocatable(node, name) >= needed)
+        }
+        Rule::Taint(taint) if matches!(advice(taint), Some(TaintAdvice::Wait | TaintAdvice::Avoid)) => left,
+        _ if rule.depends_on_pods() || **rule == Rule::Cordoned => left,
+        _ => NodeSet::default(),
+    })
+}
+
+/// For each of a few kinds of node, as many as these pods need.
+pub(super) fn add_nodes(stage: &mut Stage<'_>, kinds: &[NodeKind], likely: &NodeSet, pods: &[Arc<Pod>]) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for kind in kinds.iter().filter(|kind| kind.nodes.intersects(likely)).take(MOST_KINDS * 4) {
+        let Some(like) = stage.world.objects.nodes.named(stage.world.cluster.node(kind.representative).name()).cloned()
+        else {
+            continue;
+        };
+        let providers = &stage.world.settings.providers;
+        if edits.len() == MOST_KINDS || providers.is_virtual(&like) {
+            continue;
+        }
+        let count = stage.nodes_needed(pods, kind.representative);
+        edits.extend(count.map(|count| Edit::new(Remedy::AddNodes, "", Action::AddNodes { like, count })));
+    }
+    edits
+}

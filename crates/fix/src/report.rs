@@ -1,0 +1,103 @@
+//! What `fix` is asked, and what it finds.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use podfit_model::{Kind, KubeVersion, Location, Message, Name};
+use podfit_whatif::Claim;
+use podfit_world::{Event, Selection};
+use serde_json::Value;
+
+pub struct Request<'a> {
+    pub selection: Selection,
+    /// What must hold besides `scheduled`, after the events.
+    pub claims: Vec<Claim>,
+    pub events: Vec<(String, Event)>,
+    /// Also offer to lower a request, raise a priority or delete a claim.
+    pub risky: bool,
+    pub trust_scores: bool,
+    /// Sets how much work one proof gets.
+    pub timeout: Duration,
+    /// False once the timeout has passed.
+    pub has_time: &'a dyn Fn() -> bool,
+}
+
+impl Default for Request<'_> {
+    fn default() -> Self {
+        let (selection, claims, events) = Default::default();
+        Self {
+            selection,
+            claims,
+            events,
+            risky: false,
+            trust_scores: false,
+            timeout: Duration::MAX,
+            has_time: &|| true,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub files: Vec<Arc<str>>,
+    pub context: Option<String>,
+    pub version: KubeVersion,
+    pub assumptions: Vec<Message>,
+    /// Those that need a fix. Each is searched with the first fix of every earlier one in place.
+    pub cases: Vec<Case>,
+}
+
+/// A workload, or bare pods that are alike.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub namespace: Name,
+    /// Such as `Deployment/web`.
+    pub title: String,
+    pub name: Message,
+    /// What names it on a command line.
+    pub target: String,
+    /// What is wrong now, as a clause.
+    pub trouble: Message,
+    /// The best first.
+    pub fixes: Vec<Fix>,
+    /// The summary of a fix that was held back as risky.
+    pub withheld: Option<Message>,
+    pub ran_out_of_time: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    /// An imperative clause.
+    pub summary: Message,
+    /// Where the pods will then run, in one of the runs.
+    pub outcome: Message,
+    pub costs: Vec<Message>,
+    /// Who must act.
+    pub actors: Vec<Message>,
+    /// False if a proof was cut short, and the fix has only been simulated.
+    pub is_proved: bool,
+    pub is_risky: bool,
+    pub changes: Vec<Change>,
+    /// Empty if no command can make the whole of it.
+    pub commands: Vec<String>,
+    /// The changes are all that there is to it, and each is to a manifest.
+    pub lies_in_manifests: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub kind: Kind,
+    pub namespace: Name,
+    pub name: Name,
+    /// RFC 6902, against the object as given.
+    pub patch: Vec<Value>,
+    /// Where the object starts, if it is written in a manifest.
+    pub source: Option<Location>,
+}
+
+impl Report {
+    /// The first fixes of all cases, which together are the fix for the whole request.
+    pub fn first_fixes(&self) -> impl Iterator<Item = &Fix> + Clone {
+        self.cases.iter().filter_map(|case| case.fixes.first())
+    }
+}

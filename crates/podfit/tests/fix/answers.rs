@@ -1,0 +1,131 @@
+//! Which fixes are offered, in which order, and what is said of them.
+
+use serde_json::{Value, json};
+
+use crate::{PODFIT, SPOT, fixes, podfit, report, story, summaries};
+
+#[test]
+fn fixes_rank_by_rules_kept_then_disruption() {
+    let kind = "node affinity eks.amazonaws.com/capacityType=ON_DEMAND";
+    assert_eq!(
+        summaries(&fixes(SPOT)),
+        [
+            &format!("also allow SPOT in {kind}"),
+            "add a node like on-demand-1 (pool base)",
+            &format!("make {kind} a preference")
+        ]
+    );
+    assert_eq!(
+        summaries(&fixes(&story("pool-scaled", "asked"))),
+        ["label old-1 with lab.example.com/eligible=true", "drop nodeSelector lab.example.com/eligible=true"]
+    );
+    let fragmented = fixes(&story("pool-scaled", "fragmented"));
+    assert_eq!(
+        summaries(&fragmented),
+        ["uncordon new-3", "wait for new-2 to finish starting", "add a node like old-1 (pool lab)"]
+    );
+    assert!(fragmented[1..].iter().all(|fix| fix["commands"] == json!([]) && fix["changes"] == json!([])));
+}
+
+#[test]
+fn events_get_the_fixes_that_their_reporters_found() {
+    let drain = fixes(&format!("{} --drain node-3", report("drain-cordoned-spread-domain.workload")));
+    assert_eq!(summaries(&drain)[0], "set nodeTaintsPolicy: Honor on the spreading by kubernetes.io/hostname");
+    let rollout = fixes(&format!("{} --rollout deploy/pooler", report("rollout-anti-affinity-surge.workload")));
+    let patch = json!([{"op": "add", "path": "/spec/strategy", "value": {"rollingUpdate": {"maxUnavailable": 1}}}]);
+    let change = json!({"apiVersion": "apps/v1", "kind": "Deployment", "namespace": "default", "name": "pooler", "patch": patch});
+    assert_eq!(rollout[0]["changes"], json!([change]));
+}
+
+#[test]
+fn a_risky_fix_is_named_but_given_only_when_asked_for() {
+    for (name, status) in
+        [("init-container-dominates", 1), ("limitrange-default-request", 0), ("volume-zone-versus-anti-affinity", 0)]
+    {
+        assert!(podfit(&format!("fix {}", report(name))).exits(status).stdout.contains("--risky"), "{name}");
+        let is_risky = |fix: &Value| fix["risky"] == true;
+        assert!(
+            !podfit(&format!("fix -o json {}", report(name))).json()["fixes"].as_array().unwrap().iter().any(is_risky)
+        );
+        assert!(fixes(&format!("--risky {}", report(name))).iter().any(is_risky), "{name}");
+    }
+    assert!(
+        podfit(&format!("fix {}", report("limitrange-default-request"))).stdout.contains("only more nodes can help")
+    );
+}
+
+#[test]
+fn exit_status_tells_none_needed_from_out_of_time() {
+    assert_eq!(fixes(&story("preference-lost", "asked")), Vec::<Value>::new());
+    podfit(&format!("fix --timeout 0 {SPOT}")).exits(3);
+    podfit(&format!("fix --expect skew(nonsense)<=1 {SPOT}")).exits(2);
+}
+
+fn node(name: &str, taint: &str) -> String {
+    let taints = if taint.is_empty() { String::new() } else { format!("{{key: {taint}, effect: NoSchedule}}") };
+    format!(
+        "{{apiVersion: v1, kind: Node, metadata: {{name: {name}, labels: {{kubernetes.io/hostname: {name}, disk: ssd}}}}, \
+         spec: {{taints: [{taints}]}}, status: {{allocatable: {{cpu: 2, pods: 9}}}}}}"
+    )
+}
+
+fn pod(metadata: &str, spec: &str) -> String {
+    format!(
+        "{{apiVersion: v1, kind: Pod, metadata: {{{metadata}}}, spec: {{{spec} containers: [{{name: c, image: i}}]}}}}"
+    )
+}
+
+fn answer(objects: &[String]) -> Value {
+    PODFIT.feed(["fix", "-o", "json", "-f", "-"], format!("---\n{}", objects.join("\n---\n"))).json()
+}
+
+#[test]
+fn only_a_taint_that_reserves_a_node_is_tolerated_and_with_a_warning() {
+    let never = ["not-ready", "unreachable", "disk-pressure"].map(|name| format!("node.kubernetes.io/{name}"));
+    for taint in never
+        .iter()
+        .map(String::as_str)
+        .chain(["node-role.kubernetes.io/control-plane", "node.cilium.io/agent-not-ready"])
+    {
+        let answer = answer(&[node("n", taint), pod("name: p", "")]);
+        assert!(!answer["fixes"].to_string().contains("tolerat"), "{answer}");
+    }
+    let fix = &answer(&[node("n", "team"), pod("name: p", "")])["fixes"][0];
+    assert_eq!(fix["summary"], "tolerate taint team:NoSchedule");
+    assert!(fix["costs"][0].as_str().unwrap().starts_with("Warning"));
+}
+
+#[test]
+fn the_owner_is_patched_even_if_the_input_has_only_its_pods() {
+    let owned = |version: &str, kind: &str| {
+        let owner = format!("{{apiVersion: {version}, kind: {kind}, name: web-abc, controller: true}}");
+        let metadata = format!(
+            "name: web-abc-1, uid: u, labels: {{app: web, pod-template-hash: abc}}, ownerReferences: [{owner}]"
+        );
+        answer(&[node("n", ""), pod(&metadata, "nodeSelector: {disk: SSD},")])["fixes"][0].take()
+    };
+    let patch = r#"'[{"op":"replace","path":"/spec/template/spec/nodeSelector/disk","value":"ssd"}]'"#;
+    let command = format!("kubectl patch deployment web -n default --type=json -p {patch}");
+    assert_eq!(owned("apps/v1", "ReplicaSet")["commands"], json!([command]));
+    let foreign = owned("example.com/v1", "Database");
+    assert!(foreign["commands"] == json!([]) && foreign["costs"].to_string().contains("Database/web-abc"), "{foreign}");
+}
+
+#[test]
+fn several_targets_get_one_fix_that_cures_them_all() {
+    let pods =
+        [pod("name: a", "nodeSelector: {gpu: 'yes'},"), pod("name: b, labels: {x: z}", "nodeSelector: {gpu: 'yes'},")];
+    let answer = answer(&[node("n", ""), pods[0].clone(), pods[1].clone(), pod("name: c", "schedulerName: other,")]);
+    assert_eq!(answer["targets"].as_array().unwrap().len(), 2, "the label that a needs cures b too");
+    let changed = answer["fixes"][0]["changes"].as_array().unwrap().iter().map(|change| &change["name"]);
+    assert_eq!(changed.collect::<Vec<_>>(), ["n", "c"]);
+}
+
+#[test]
+fn why_ends_with_the_best_fix_or_points_to_fix() {
+    let text = podfit(&format!("why {SPOT}")).exits(1).stdout;
+    assert!(text.contains("Fix (checked): also allow SPOT") && text.contains("kubectl patch deployment web"), "{text}");
+    assert!(text.lines().count() <= 30, "{text}");
+    let text = podfit(&format!("why {}", report("init-container-dominates"))).exits(1).stdout;
+    assert!(text.contains("podfit fix member-0") && !text.contains("Fix (checked)"), "{text}");
+}
