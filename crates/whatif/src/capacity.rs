@@ -6,7 +6,7 @@ mod growth;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_engine::{Filtering, NodeSet, Picker, Plugin, Rule, devices};
+use podfit_engine::{Filtering, NodeSet, Picker, Plugin, Rule};
 use podfit_model::{Kind, Message, Name, Pod, msg};
 use podfit_world::{Target, World, wanted_replicas};
 
@@ -136,7 +136,7 @@ fn siblings(world: &World, pod: &Arc<Pod>) -> Vec<Arc<Pod>> {
 
 impl Capacity {
     fn explain(&mut self, world: &mut World, pod: &Arc<Pod>) {
-        devices::assumptions(&world.cluster, pod).into_iter().for_each(|it| world.assume(it));
+        world.assume_for_any_node(pod);
         let candidate = match world.candidate_of(pod) {
             Ok(candidate) => candidate,
             Err(reason) => return self.obstacle = Some(reason),

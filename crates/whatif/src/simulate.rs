@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use podfit_engine::devices;
 use podfit_model::{Message, Name, Pod};
 use podfit_world::run::{Action, Controller, Eviction, Run, State, Step, Stuck, Verb, Wait};
 use podfit_world::{Scenario, World};
@@ -90,8 +89,9 @@ pub fn simulate_into(world: World, scenario: &Scenario) -> (Simulation, World) {
         stuck = shortfalls(&run);
     }
     let pods = placements(&run, policy);
-    for placement in pods.iter().filter(|placement| !placement.pod.spec.resource_claims.is_empty()) {
-        devices::assumptions(run.cluster(), &placement.pod).into_iter().for_each(|it| run.world.assume(it));
+    for placement in &pods {
+        let node = placement.node.as_ref().and_then(|name| run.cluster().node_named(name));
+        run.world.assume_for(&placement.pod, node);
     }
     (
         Simulation { pods, stuck, stages, nodes: places::nodes(&run), assumptions: run.world.assumptions.clone() },

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_engine::{Candidate, Decision, Filtering, NodeId, Outcome, Picker, Profile, Rejection, devices};
+use podfit_engine::{Candidate, Decision, Filtering, NodeId, Outcome, Picker, Profile, Rejection};
 use podfit_model::Pod;
 use podfit_model::labels::DEFAULT_SCHEDULER;
 use podfit_world::World;
@@ -132,16 +132,13 @@ impl<'a> Explainer<'a> {
     }
 
     fn add_outside_knowledge(&mut self, candidate: &Candidate, node: Option<NodeId>, explanation: &mut Explanation) {
-        let (cluster, pod) = (&self.world.cluster, &candidate.pod);
-        let mut assumptions = devices::assumptions(cluster, pod);
-        for provider in self.world.settings.providers.iter() {
-            explanation.notes.extend(provider.notes(cluster, candidate, node));
-            assumptions.extend(provider.pod_assumptions(cluster, candidate, node));
-        }
-        if pod.spec.workload_ref.is_some() || pod.spec.scheduling_group.is_some() {
-            assumptions.push(podfit_model::msg!("why-assume-no-gang"));
-        }
-        assumptions.extend(pending::volumes::assumption(cluster, &explanation.rules));
-        assumptions.into_iter().for_each(|assumption| self.world.assume(assumption));
+        let cluster = &self.world.cluster;
+        explanation
+            .notes
+            .extend(self.world.settings.providers.iter().flat_map(|provider| provider.notes(cluster, candidate, node)));
+        pending::volumes::assumption(cluster, &explanation.rules)
+            .into_iter()
+            .for_each(|assumption| self.world.assume(assumption));
+        self.world.assume_for(&candidate.pod, node);
     }
 }

@@ -12,6 +12,7 @@ pub mod run;
 mod selection;
 mod template;
 mod twins;
+mod unmodelled;
 mod world;
 
 pub use admission::Refusal;

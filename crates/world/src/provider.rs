@@ -35,16 +35,8 @@ pub trait Provider: Debug + Send + Sync {
     /// pod's origin.
     fn admit(&self, _: &mut Pod, _: &Objects) {}
 
-    /// What its controllers do to any pod that waits for a node, stored or not.
-    fn prepare(&self, _: &mut Pod, _: &Objects) {}
-
     /// Adds its profiles, and its extensions to the others.
     fn configure(&self, _: &mut Scheduler, _: &Objects, _: KubeVersion) {}
-
-    /// What every answer about this cluster rests on.
-    fn assumptions(&self, _: &Objects) -> Vec<Message> {
-        Vec::new()
-    }
 
     /// What else to know about a pod, and the node that it has or would get.
     fn notes(&self, _: &Cluster, _: &Candidate, _: Option<NodeId>) -> Vec<Message> {

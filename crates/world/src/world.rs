@@ -72,9 +72,8 @@ impl World {
     fn standing_assumptions(&self) -> Vec<Message> {
         let providers = &self.settings.providers;
         let of_profiles = self.scheduler.profiles.iter().flat_map(|profile| profile.assumptions.iter().cloned());
-        let of_providers = providers.iter().flat_map(|provider| provider.assumptions(&self.objects));
         let autoscaler = providers.ask(|provider| provider.autoscaler(&self.objects));
-        of_profiles.chain(of_providers).chain(autoscaler.map(|name| msg!("world-autoscaler", name = name))).collect()
+        of_profiles.chain(autoscaler.map(|name| msg!("world-autoscaler", name = name))).collect()
     }
 
     pub fn assume(&mut self, assumption: Message) {

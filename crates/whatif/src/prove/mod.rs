@@ -11,7 +11,6 @@ mod reduction;
 mod search;
 mod symmetry;
 
-use podfit_engine::devices;
 use podfit_model::{Kind, Message, Name, msg};
 use podfit_world::run::{Run, State, Step};
 use podfit_world::{Scenario, World};
@@ -219,9 +218,7 @@ fn investigate(
 /// What podfit does not model, that could keep one of the pods in play off a node.
 fn unmodelled(run: &mut Run) -> Option<Message> {
     let pods: Vec<_> = run.moulds().iter().map(|mould| mould.pod.clone()).collect();
-    for pod in pods.iter().filter(|pod| !pod.spec.resource_claims.is_empty()) {
-        devices::assumptions(run.cluster(), pod).into_iter().for_each(|it| run.world.assume(it));
-    }
+    pods.iter().for_each(|pod| run.world.assume_for_any_node(pod));
     let mut profiles = pods.iter().filter_map(|pod| run.world.scheduler.profile_named(pod.spec.scheduler()));
     profiles
         .find(|profile| profile.has_unknown_filter)

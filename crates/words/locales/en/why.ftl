@@ -257,7 +257,6 @@ why-layout-cordoned = A drained or lost domain still counts, as an empty one, so
 
 ## Assumptions.
 
-why-assume-no-gang = Gang scheduling is off, as it is by default; podfit does not model it.
 why-assume-no-claims = The input's lack of PersistentVolumeClaims is real. If they were left out, add pvc,pv,storageclasses,csinodes to kubectl get.
 
 ## Headlines and layout of the answer.

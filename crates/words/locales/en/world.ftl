@@ -46,3 +46,4 @@ admission-storage-unknown = The input has no StorageClass for the new claims; ea
 
 world-injected = New pods of { $workload } get the containers that were injected into its running ones: { $containers }.
 target-needed = say which workload or pod this is about, such as { $example }
+world-no-gang = Gang scheduling is off, as it is by default; podfit does not model it.

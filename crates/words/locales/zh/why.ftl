@@ -254,7 +254,6 @@ why-layout-cordoned = 被腾空或失联的域仍会作为空域计入，因此�
 
 ## 假设
 
-why-assume-no-gang = 编组调度（gang scheduling）处于默认的关闭状态；podfit 未对其建模。
 why-assume-no-claims = 集群中确实没有 PersistentVolumeClaim。如果只是没有导出，请在 kubectl get 中加上 pvc,pv,storageclasses,csinodes。
 
 ## 标题与版式

@@ -43,3 +43,4 @@ admission-storage-unknown = 输入中没有新申领所需的 StorageClass；假
 
 world-injected = { $workload } 的新 Pod 也会带有注入到其现有 Pod 中的容器：{ $containers }。
 target-needed = 请指明工作负载或 Pod，例如 { $example }
+world-no-gang = 编组调度（gang scheduling）处于默认的关闭状态；podfit 未对其建模。

@@ -60,21 +60,16 @@ impl Admission<'_> {
         let mut quotas = Quotas::new(given, self.version);
         let mut refusals = FxHashMap::default();
         let is_waiting = |pod: &Pod| !pod.has_node() && is_active(pod);
-        let prepares = !self.providers.0.is_empty();
-        for given in given.pods.iter().filter(|pod| !pod.metadata.is_stored() || (prepares && is_waiting(pod))) {
+        for given in given.pods.iter().filter(|pod| !pod.metadata.is_stored()) {
             let mut pod = Pod::clone(given);
-            if pod.metadata.is_stored() {
-                self.providers.iter().for_each(|provider| provider.prepare(&mut pod, objects));
-            } else {
-                let admitted = self.admit_pod(&mut pod, objects);
-                if !is_waiting(&pod) {
-                    quotas.count(&pod, i64::from(!pod.is_finished()));
-                } else if let Err(refusal) = admitted.and_then(|()| quotas.charge(&pod)) {
-                    refusals.insert(pod.metadata.key(), refusal);
-                }
-                let claims = self.create_claims(&pod, Vec::new(), objects);
-                claims.into_iter().for_each(|claim| drop(objects.insert(claim)));
+            let admitted = self.admit_pod(&mut pod, objects);
+            if !is_waiting(&pod) {
+                quotas.count(&pod, i64::from(!pod.is_finished()));
+            } else if let Err(refusal) = admitted.and_then(|()| quotas.charge(&pod)) {
+                refusals.insert(pod.metadata.key(), refusal);
             }
+            let claims = self.create_claims(&pod, Vec::new(), objects);
+            claims.into_iter().for_each(|claim| drop(objects.insert(claim)));
             objects.insert(Object::Pod(Arc::new(pod)));
         }
         (quotas, refusals)
@@ -107,9 +102,6 @@ impl Admission<'_> {
         defaults::merge_label_keys(&mut draft, &pod.metadata.labels, self.version);
         let limits = ranges().try_for_each(|range| limit_range::check(&draft, range, self.version));
         self.providers.iter().for_each(|provider| provider.admit(pod, objects));
-        if !pod.has_node() {
-            self.providers.iter().for_each(|provider| provider.prepare(pod, objects));
-        }
         priority.and(runtime).and(limits)
     }
 

@@ -157,7 +157,6 @@ impl Run {
         if let Slot::Node(node) = slot {
             pin(&mut pod, self.cluster().node(node).name());
         }
-        self.world.settings.providers.iter().for_each(|provider| provider.prepare(&mut pod, &self.world.objects));
         if Kind::named(&owner.kind).is_none() && owner.controller == Controller::ReplicaSet {
             self.assume(msg!("run-custom-owner", kind = &owner.kind));
         }

@@ -1,0 +1,40 @@
+//! What podfit does not model about one pod, as assumptions. Every command adds them from here.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use podfit_engine::{NodeId, devices};
+use podfit_model::{Pod, msg};
+
+use crate::World;
+
+impl World {
+    /// For a pod that has or would get this node, or none.
+    pub fn assume_for(&mut self, pod: &Arc<Pod>, node: Option<NodeId>) {
+        let mut assumptions = Vec::new();
+        if !pod.spec.resource_claims.is_empty() {
+            assumptions = devices::assumptions(&self.cluster, pod);
+        }
+        if pod.spec.workload_ref.is_some() || pod.spec.scheduling_group.is_some() {
+            assumptions.push(msg!("world-no-gang"));
+        }
+        if !self.settings.providers.0.is_empty()
+            && let Ok(candidate) = self.candidate_of(pod)
+        {
+            let providers = self.settings.providers.iter();
+            assumptions
+                .extend(providers.flat_map(|provider| provider.pod_assumptions(&self.cluster, &candidate, node)));
+        }
+        assumptions.into_iter().for_each(|assumption| self.assume(assumption));
+    }
+
+    /// For a pod that may go to any node that it selects: a real one, or a virtual one.
+    pub fn assume_for_any_node(&mut self, pod: &Arc<Pod>) {
+        self.assume_for(pod, None);
+        if !self.settings.providers.0.is_empty() {
+            let is_virtual = |node: &NodeId| self.settings.providers.is_virtual(self.cluster.node(*node));
+            let samples = self.cluster.nodes_selected_by(&pod.spec).iter().unique_by(is_virtual).collect_vec();
+            samples.into_iter().for_each(|node| self.assume_for(pod, Some(node)));
+        }
+    }
+}
