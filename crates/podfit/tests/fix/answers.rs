@@ -87,10 +87,10 @@ fn only_a_taint_that_reserves_a_node_is_tolerated_and_with_a_warning() {
         .map(String::as_str)
         .chain(["node-role.kubernetes.io/control-plane", "node.cilium.io/agent-not-ready"])
     {
-        let answer = answer(&[node("n", taint), pod("name: p", "")]);
+        let answer = answer(&[node("n1", taint), pod("name: p", "")]);
         assert!(!answer["fixes"].to_string().contains("tolerat"), "{answer}");
     }
-    let fix = &answer(&[node("n", "team"), pod("name: p", "")])["fixes"][0];
+    let fix = &answer(&[node("n1", "team"), pod("name: p", "")])["fixes"][0];
     assert_eq!(fix["summary"], "tolerate taint team:NoSchedule");
     assert!(fix["costs"][0].as_str().unwrap().starts_with("Warning"));
 }
@@ -102,7 +102,7 @@ fn the_owner_is_patched_even_if_the_input_has_only_its_pods() {
         let metadata = format!(
             "name: web-abc-1, uid: u, labels: {{app: web, pod-template-hash: abc}}, ownerReferences: [{owner}]"
         );
-        answer(&[node("n", ""), pod(&metadata, "nodeSelector: {disk: SSD},")])["fixes"][0].take()
+        answer(&[node("n1", ""), pod(&metadata, "nodeSelector: {disk: SSD},")])["fixes"][0].take()
     };
     let patch = r#"'[{"op":"replace","path":"/spec/template/spec/nodeSelector/disk","value":"ssd"}]'"#;
     let command = format!("kubectl patch deployment web -n default --type=json -p {patch}");
@@ -115,10 +115,10 @@ fn the_owner_is_patched_even_if_the_input_has_only_its_pods() {
 fn several_targets_get_one_fix_that_cures_them_all() {
     let pods =
         [pod("name: a", "nodeSelector: {gpu: 'yes'},"), pod("name: b, labels: {x: z}", "nodeSelector: {gpu: 'yes'},")];
-    let answer = answer(&[node("n", ""), pods[0].clone(), pods[1].clone(), pod("name: c", "schedulerName: other,")]);
+    let answer = answer(&[node("n1", ""), pods[0].clone(), pods[1].clone(), pod("name: c", "schedulerName: other,")]);
     assert_eq!(answer["targets"].as_array().unwrap().len(), 2, "the label that a needs cures b too");
     let changed = answer["fixes"][0]["changes"].as_array().unwrap().iter().map(|change| &change["name"]);
-    assert_eq!(changed.collect::<Vec<_>>(), ["n", "c"]);
+    assert_eq!(changed.collect::<Vec<_>>(), ["n1", "c"]);
 }
 
 #[test]
