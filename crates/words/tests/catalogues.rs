@@ -1,5 +1,5 @@
 //! Holds every `msg!` in the workspace to both catalogues: the same ids, the same arguments.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::panic)]
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

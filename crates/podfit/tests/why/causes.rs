@@ -36,7 +36,7 @@ fn causes_reject_every_node_and_have_no_rule_to_spare() {
             .filter(|set| covers(*set) && (0..5).all(|bit| set & 1 << bit == 0 || !covers(set & !(1 << bit))))
             .collect();
 
-        let answer = PODFIT.feed(["why", "-f", "-", "-o", "json"], &cluster.to_string()).exits(1).json();
+        let answer = PODFIT.feed(["why", "-f", "-", "-o", "json"], cluster.to_string()).exits(1).json();
         let bit = |rule: &Value| {
             1 << LABELS.iter().position(|key| rule["summary"] == format!("nodeSelector {key}=yes")).unwrap()
         };

@@ -27,7 +27,7 @@ fn filling(metadata: &str, spec: &str) -> String {
 }
 
 fn ask(target: &str, pods: &str, status: i32) -> Value {
-    PODFIT.feed(["why", target, "-f", "-", "-o", "json"], &format!("{NODES}{pods}")).exits(status).json()["pods"][0]
+    PODFIT.feed(["why", target, "-f", "-", "-o", "json"], format!("{NODES}{pods}")).exits(status).json()["pods"][0]
         .clone()
 }
 
@@ -160,7 +160,7 @@ fn an_aborted_cycle_costs_only_that_pod_its_answer() {
         "",
     );
     let answer = PODFIT
-        .feed(["why", "-f", "-", "-o", "json"], &format!("{NODES}{broken}{}", pod("name: sound", "", "", "")))
+        .feed(["why", "-f", "-", "-o", "json"], format!("{NODES}{broken}{}", pod("name: sound", "", "", "")))
         .exits(1)
         .json();
     assert_eq!([&answer["pods"][0]["verdict"], &answer["pods"][1]["verdict"]], ["unschedulable", "fits"]);
