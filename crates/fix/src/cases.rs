@@ -6,13 +6,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 use podfit_model::{Message, Name, Object, Pod, Problem, msg};
 use podfit_whatif::simulate;
-use podfit_world::{NodeKind, Scenario, Selection, Target, World};
+use podfit_world::{NodeKind, Scenario, Target, World};
 
 use crate::check::{Breach, Checker, Ruling, put_in_place};
-use crate::commands::quote;
 use crate::describe::describe;
 use crate::effort::{Limits, Meter};
-use crate::patient::{Owner, Patient};
+use crate::patient::Patient;
 use crate::plan::{Effects, Plan};
 use crate::screen::{Backdrop, Placement};
 use crate::search::{Found, Search};
@@ -58,17 +57,12 @@ pub fn quick_fix(world: &mut World, pods: impl IntoIterator<Item = Arc<Pod>>) ->
 
 fn stranded_by_events(world: &World, request: &Request<'_>) -> Vec<Target> {
     let scenario = Scenario { events: request.events.clone(), ..Scenario::default() };
-    let Selection { namespace, all_namespaces, selector, .. } = &request.selection;
-    let is_selected = |pod: &Arc<Pod>| {
-        (*all_namespaces || namespace.as_ref().is_none_or(|wanted| wanted == pod.namespace()))
-            && selector.as_ref().is_none_or(|selector| selector.matches(pod.labels()))
-    };
     let stranded = simulate(world.clone(), &scenario).pods.into_iter().filter(|it| it.node.is_none()).map(|it| it.pod);
     let named = request.events.iter().filter_map(|(_, event)| match event {
         podfit_world::Event::Rollout(workload) | podfit_world::Event::Scale(workload, _) => Some(workload.clone()),
         _ => None,
     });
-    named.map(Target::Workload).chain(stranded.filter(is_selected).map(Target::Pod)).collect()
+    named.map(Target::Workload).chain(stranded.filter(|pod| request.selection.includes(pod)).map(Target::Pod)).collect()
 }
 
 fn patients(world: &mut World, targets: &[Target]) -> Vec<Patient> {
@@ -146,7 +140,7 @@ impl<'a> Round<'a> {
             namespace: patient.namespace().clone(),
             title: patient.title(),
             name: patient.name(),
-            target: command_target(patient),
+            target: world.follow_up(patient.namespace(), &patient.target()).to_string(),
             trouble,
             fixes: found.iter().map(|fix| describe(world, patient, fix)).collect(),
             withheld: risky.first().map(|fix| describe(world, patient, fix).summary),
@@ -213,12 +207,4 @@ fn diagnose(world: &mut World, search: &Search<'_>, now: &Placement) -> Option<(
         }
     };
     Some((trouble, Some(Breach { needs_events: breach.needs_events || rolls_out, ..breach })))
-}
-
-fn command_target(patient: &Patient) -> String {
-    let name = match patient {
-        Patient::Pods(pods, Owner::None | Owner::Foreign(_)) => pods[0].name().to_string(),
-        _ => patient.title().to_lowercase(),
-    };
-    format!("{} -n {}", quote(&name), quote(patient.namespace()))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use podfit_model::labels::TAINT_UNSCHEDULABLE;
 use podfit_model::{Kind, Metadata, Node, Object, Pod, StorageClass, StrategyKind, Workload, pointer};
-use podfit_world::World;
+use podfit_world::{World, shell_word as quote};
 use serde_json::{Value, json};
 
 use crate::edit::{Action, NodeAction};
@@ -14,10 +14,6 @@ use crate::patient::{Owner, Patient, unmerge_label_keys};
 use crate::plan::{Effects, Plan, late_class};
 
 const IF_THERE: &str = " --ignore-not-found";
-
-pub(crate) fn quote(word: &str) -> String {
-    shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned()
-}
 
 /// JSON in single quotes, which reads better than the backslashes of double ones.
 fn quote_patch(patch: &[Value]) -> String {
@@ -41,6 +37,16 @@ pub(crate) fn is_allowed_in_place(steps: &[Step]) -> bool {
 pub(crate) fn keeps_waiting_pods(workload: &Workload) -> bool {
     matches!(workload.kind, Kind::StatefulSet | Kind::ReplicaSet | Kind::ReplicationController)
         || workload.spec.update_strategy.kind == StrategyKind::OnDelete
+}
+
+/// When only another pod's anti-affinity goes, kube-scheduler's queue hints can miss it for five minutes.
+pub(crate) fn goes_unnoticed(patient: &Patient, plan: &Plan) -> bool {
+    plan.edited().next().is_some() && plan.edited().all(|whose| whose != patient)
+}
+
+/// A workload's old pods outlast the commands, so a new try would come too soon.
+pub(crate) fn wakes_pods(patient: &Patient, plan: &Plan) -> bool {
+    goes_unnoticed(patient, plan) && plan.edited().all(|whose| whose.workload().is_none())
 }
 
 /// None if a part of the plan is not for a command to do.
@@ -71,6 +77,9 @@ pub(crate) fn commands(world: &World, patient: &Patient, plan: &Plan, effects: &
     others.into_iter().for_each(|rewrite| shell.rewrite(rewrite, false));
     plan.moved().for_each(|pod| shell.move_pod(pod));
     own.into_iter().for_each(|rewrite| shell.rewrite(rewrite, true));
+    if wakes_pods(patient, plan) {
+        patient.pods(world).iter().filter(|pod| !pod.has_node()).for_each(|pod| shell.wake(pod));
+    }
     Some(shell.lines)
 }
 
@@ -175,12 +184,21 @@ impl Shell<'_> {
 
     /// The node stays cordoned only while the pod's replacement is scheduled, and is uncordoned even if that fails.
     fn move_pod(&mut self, pod: &Arc<Pod>) {
-        let (kubectl, node, object) = (&self.kubectl, quote(&pod.node_name), Object::Pod(pod.clone()));
-        let restart = match pod.metadata.controller() {
-            Some(_) => format!("{kubectl} delete {}", address(Kind::Pod, &pod.metadata)),
-            None => self.recreation(&object, &[vec![set("/spec/nodeName", "")], for_readmission(&object)].concat()),
-        };
+        let (kubectl, node, restart) = (&self.kubectl, quote(&pod.node_name), self.restart(pod));
         self.lines.push(format!("{kubectl} cordon {node} && {restart} && sleep 2; {kubectl} uncordon {node}"));
+    }
+
+    fn wake(&mut self, pod: &Arc<Pod>) {
+        self.lines.push(self.restart(pod));
+    }
+
+    /// Has the pod scheduled anew.
+    fn restart(&self, pod: &Arc<Pod>) -> String {
+        let object = Object::Pod(pod.clone());
+        match pod.metadata.controller() {
+            Some(_) => format!("{} delete {}{IF_THERE}", self.kubectl, address(Kind::Pod, &pod.metadata)),
+            None => self.recreation(&object, &[vec![set("/spec/nodeName", "")], for_readmission(&object)].concat()),
+        }
     }
 
     fn stop(&mut self, whose: &Patient) {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use podfit_model::{Arg, Kind, Message, Name, Node, Object, StrategyKind, msg};
 use podfit_world::World;
 
-use crate::commands::{commands, is_allowed_in_place, keeps_waiting_pods};
+use crate::commands::{commands, goes_unnoticed, is_allowed_in_place, keeps_waiting_pods, wakes_pods};
 use crate::edit::{Action, Edit, NodeAction};
 use crate::manifest::source_of;
 use crate::patch::Rewrite;
@@ -27,6 +27,7 @@ pub(crate) fn describe(world: &World, patient: &Patient, found: &Found) -> Fix {
         .chain(moves)
         .chain((!placement.victims.is_empty()).then(|| msg!("fix-cost-victims", pods = victims)))
         .chain(plan.edited().flat_map(|whose| restarts(world, whose, found, whose == patient)))
+        .chain(goes_unnoticed(patient, plan).then(|| delay(patient, plan)))
         .chain(found.next_rollout_sticks.then(|| msg!("fix-cost-next-rollout")));
     let changes =
         effects.rewrites.iter().filter(|rewrite| !is_awaited(plan, &rewrite.before)).map(change).collect_vec();
@@ -47,6 +48,10 @@ pub(crate) fn describe(world: &World, patient: &Patient, found: &Found) -> Fix {
 pub fn all_of(clauses: impl IntoIterator<Item = Message>) -> Message {
     let joined = clauses.into_iter().reduce(|first, second| msg!("fix-and", first = first, second = second));
     joined.unwrap_or_else(|| msg!("fix-nothing"))
+}
+
+fn delay(patient: &Patient, plan: &Plan) -> Message {
+    if wakes_pods(patient, plan) { msg!("fix-cost-wake") } else { msg!("fix-cost-unnoticed") }
 }
 
 /// A node that finishes starting changes by itself.

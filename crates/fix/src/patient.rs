@@ -110,6 +110,11 @@ impl Patient {
         }
     }
 
+    /// What a TARGET can name: its workload, or else its first pod.
+    pub fn target(&self) -> String {
+        self.workload().map_or_else(|| self.metadata().name.to_string(), |workload| workload.title())
+    }
+
     /// For a person.
     pub fn name(&self) -> Message {
         match self {

@@ -73,7 +73,7 @@ impl Cluster {
         let report = report.map_err(Error)?;
         let refusal = |subject: &podfit_why::Subject| {
             let (reason, _) = subject.refusal.as_ref()?;
-            Some(format!("{}: {}", subject.target, english(reason)))
+            Some(format!("{}: {}", subject.follow_up, english(reason)))
         };
         Ok(Answer {
             pods: report.pods().map(|(_, pod)| PodAnswer::of(pod)).collect(),

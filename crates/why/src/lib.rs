@@ -10,6 +10,7 @@ mod pending;
 mod placed;
 mod recorded;
 mod report;
+mod rollout;
 mod targets;
 mod untried;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use podfit_engine::{NodeId, NodeSet, Plugin, Rule, Scores};
 use podfit_model::{Arg, KubeVersion, Location, Message, Name, Pod};
+use podfit_world::FollowUp;
 
 /// How much to work out. Verdicts are the same at either depth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +43,7 @@ pub struct Subject {
     pub namespace: Name,
     /// Such as `Deployment/web`.
     pub owner: Option<String>,
-    /// What names it on a command line.
-    pub target: String,
+    pub follow_up: FollowUp,
     pub pods: Vec<PodAnswer>,
     /// `pods` are all of the owner's, not only some.
     pub is_whole: bool,

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use podfit_model::{Kind, Labels, Name, Pod, PodSpec, Problem, Workload, msg};
-use podfit_whatif::{Placement, simulate_into};
-use podfit_world::{Refusal, Scenario, Selection, Target, World};
+use podfit_model::{Kind, Labels, Name, Pod, PodSpec, Problem, Workload};
+use podfit_world::{Refusal, Selection, Target, World};
 use rustc_hash::FxHashMap;
 
 use crate::explain::{Explainer, Judgement};
@@ -34,22 +33,17 @@ fn situation(pod: &Pod) -> Option<impl Eq + std::hash::Hash + use<>> {
     (!is_singular && pod.spec.volumes.iter().all(|volume| volume.ephemeral.is_none())).then_some(facts)
 }
 
-/// `deploy/web`, with its namespace unless that is the default.
-fn command_target(namespace: &str, title: &str) -> String {
-    let (kind, name) = title.split_once('/').unwrap_or(("Pod", title));
-    let short = Kind::named(kind)
-        .and_then(|kind| kind.short_names().first().copied())
-        .map_or_else(|| kind.to_lowercase(), str::to_owned);
-    let target = if kind == Kind::Pod.name() { name.to_owned() } else { format!("{short}/{name}") };
-    let quoted = |word: &str| shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default().into_owned();
-    if namespace == "default" { quoted(&target) } else { format!("{} -n {}", quoted(&target), quoted(namespace)) }
-}
-
-fn subject(namespace: &Name, owner: Option<String>, title: &str, refusal: Option<&Refusal>) -> Subject {
+pub(crate) fn subject(
+    world: &World,
+    namespace: &Name,
+    owner: Option<String>,
+    title: &str,
+    refusal: Option<&Refusal>,
+) -> Subject {
     let refusal = refusal.map(|refusal| (refusal.message.clone(), refusal.location.clone()));
     Subject {
         namespace: namespace.clone(),
-        target: command_target(namespace, title),
+        follow_up: world.follow_up(namespace, title),
         owner,
         pods: Vec::new(),
         is_whole: false,
@@ -76,7 +70,7 @@ impl Explainer<'_> {
                 None => Family::Bare(pod.namespace().clone(), pod.labels().clone(), pod.spec.clone()),
             };
             let at = *families.entry(family).or_insert_with(|| {
-                subjects.push(subject(pod.namespace(), owner, pod.name(), self.world.refusal_of(pod)));
+                subjects.push(subject(self.world, pod.namespace(), owner, pod.name(), self.world.refusal_of(pod)));
                 subjects.len() - 1
             });
             subjects[at].pods.push(PodAnswer { pod: pod.clone(), explanation });
@@ -85,7 +79,7 @@ impl Explainer<'_> {
     }
 
     /// Places the replicas in turn, describes the result, and takes them away again.
-    fn answer_replicas(&mut self, workload: &Workload, replicas: &[Arc<Pod>], subject: &mut Subject) {
+    pub(crate) fn answer_replicas(&mut self, workload: &Workload, replicas: &[Arc<Pod>], subject: &mut Subject) {
         let (mut picker, mut undo) = (self.picker(), Vec::new());
         for pod in replicas {
             // A replica like the last one, which found no node, finds none either.
@@ -118,46 +112,7 @@ impl Explainer<'_> {
         let nodes: Vec<_> =
             subject.pods.iter().filter_map(|pod| cluster.node_named(pod.explanation.node.as_ref()?)).collect();
         let candidate = cluster.candidate(last.pod.clone(), &self.profile(&last.pod));
-        subject.layout = layout::describe(self.world, &candidate, workload, &subject.target, &nodes);
-    }
-
-    /// A changed template: explains the new pods among whatever the rollout leaves of the old.
-    fn answer_rollout(&mut self, workload: &Arc<Workload>, depth: Depth) -> Subject {
-        let title = workload.title();
-        let scenario =
-            Scenario { subject: Some(Target::Workload(workload.clone())), alone: true, ..Scenario::default() };
-        let (simulation, mut after) = simulate_into(self.world.clone(), &scenario);
-        let is_new = |placement: &&Placement| {
-            let (namespace, name) = placement.pod.metadata.key();
-            let is_given =
-                self.world.objects.pods.get(&namespace, &name).is_some_and(|given| Arc::ptr_eq(given, &placement.pod));
-            !is_given && placement.owner.as_ref() == Some(&title)
-        };
-        let mut replicas: Vec<_> = simulation.pods.iter().filter(is_new).collect();
-        replicas.sort_by_key(|placement| placement.node.is_none());
-        for placement in &replicas {
-            let seated = Pod { node_name: placement.node.clone().unwrap_or_default(), ..Pod::clone(&placement.pod) };
-            after.cluster.find_pod(&seated).into_iter().for_each(|pod| drop(after.cluster.remove_pod(pod)));
-        }
-        let mut subject =
-            Subject { is_whole: true, ..subject(&workload.metadata.namespace, Some(title.clone()), &title, None) };
-        let replicas: Vec<_> = replicas.into_iter().map(|placement| placement.pod.clone()).collect();
-        Explainer::new(&mut after, depth).answer_replicas(workload, &replicas, &mut subject);
-
-        let stuck = simulation.stuck.into_iter().next();
-        let outcome = stuck
-            .as_ref()
-            .map_or_else(|| msg!("why-rollout-ends"), |stuck| msg!("why-rollout-stuck", reason = stuck.reason.clone()));
-        if !subject.has_finding() {
-            subject.refusal = stuck.map(|stuck| (stuck.reason, stuck.location));
-        }
-        subject.layout.insert(0, outcome);
-        simulation
-            .assumptions
-            .into_iter()
-            .chain(after.assumptions)
-            .for_each(|assumption| self.world.assume(assumption));
-        subject
+        subject.layout = layout::describe(self.world, &candidate, workload, &subject.follow_up, &nodes);
     }
 
     /// Without `named`, the workload's pods from the input are left to [`Self::answer_pods`].
@@ -168,6 +123,7 @@ impl Explainer<'_> {
         let missing = self.world.missing_pods(workload);
         let title = workload.title();
         let mut subject = subject(
+            self.world,
             &workload.metadata.namespace,
             Some(title.clone()),
             &title,
@@ -208,12 +164,7 @@ pub fn why(world: &mut World, selection: &Selection, depth: Depth) -> Result<Rep
         zone: providers.zone(cluster.node(id)),
         pool: providers.pool(cluster.node(id)),
     };
-    let is_selected = |pod: &Pod| {
-        let covered =
-            selection.all_namespaces || selection.namespace.as_ref().is_none_or(|wanted| wanted == pod.namespace());
-        covered && selection.selector.as_ref().is_none_or(|selector| selector.matches(pod.labels()))
-    };
-    let starting = world.objects.pods.iter().filter(|pod| !named && start::is_starting(pod) && is_selected(pod));
+    let starting = world.objects.pods.iter().filter(|pod| !named && start::is_starting(pod) && selection.includes(pod));
     Ok(Report {
         files: world.intake.files.clone(),
         context: world.intake.context.clone(),

@@ -2,6 +2,7 @@
 
 mod admission;
 mod amend;
+mod follow_up;
 mod gaps;
 mod label_syntax;
 mod owners;
@@ -16,6 +17,7 @@ mod unmodelled;
 mod world;
 
 pub use admission::Refusal;
+pub use follow_up::{FollowUp, shell_word};
 pub use label_syntax::parse_selector;
 pub use replicas::{MissingPods, wanted_replicas};
 pub use run::{Event, Scenario};

@@ -52,6 +52,10 @@ impl Selection {
         self.all_namespaces || self.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
     }
 
+    pub fn includes(&self, pod: &Pod) -> bool {
+        self.covers(pod.namespace()) && self.selects(pod.labels())
+    }
+
     fn selects(&self, labels: &Labels) -> bool {
         self.selector.as_ref().is_none_or(|selector| selector.matches(labels))
     }
@@ -77,8 +81,7 @@ impl World {
         if let Some(target) = &selection.target {
             return self.named_targets(target, selection);
         }
-        let pods = self.objects.pods.iter().filter(|pod| !pod.has_node() && is_active(pod));
-        let pods = pods.filter(|pod| selection.covers(pod.namespace()) && selection.selects(pod.labels()));
+        let pods = self.objects.pods.iter().filter(|pod| !pod.has_node() && is_active(pod) && selection.includes(pod));
         let workloads = self.workloads_in_input_order(|workload| {
             let labelled =
                 selection.selects(&workload.template().metadata.labels) || selection.selects(&workload.metadata.labels);

@@ -17,6 +17,8 @@ pub struct Settings {
     pub scheduler_config: Option<(Location, serde_json::Value)>,
     pub providers: Providers,
     pub seed: u64,
+    /// The arguments that gave the input and these settings, which the commands in an answer repeat.
+    pub flags: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

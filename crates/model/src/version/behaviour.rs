@@ -47,11 +47,8 @@ behaviours! {
     DriverMustBeInstalled: (37.., _),
 
     // Controllers.
-    /// Scale-down compares ages by their logarithm, so pods of similar age tie.
-    LogarithmicScaleDown: (22.., _),
     DeletionCost: (22.., _),
     DaemonSetSurge: (22.., _),
-    UnhealthyPodEvictionPolicy: (27.., _),
 
     // The set and order of plugins.
     SpreadFiltersBeforeAffinity: (19.., _),

@@ -75,6 +75,18 @@ impl InputArgs {
         reader.finish(Intake::default(), self.default_namespace(cluster))
     }
 
+    /// The arguments that read the same input again.
+    pub fn flags(&self) -> Vec<String> {
+        [
+            flag("-f", self.files.iter().map(|path| path.display())),
+            flag("--kubeconfig", self.kubeconfig.as_ref().map(|path| path.display())),
+            flag("--context", self.context.as_ref()),
+            flag("--replicas", self.replicas),
+            self.offline.then(|| "--offline".to_owned()).into_iter().collect(),
+        ]
+        .concat()
+    }
+
     fn read_cluster(&self, files: &Reader, decoder: &Decoder, language: Language) -> Result<Option<Intake>, Problem> {
         let access = Access {
             kubeconfig: self.kubeconfig.clone(),
@@ -91,6 +103,11 @@ impl InputArgs {
     fn default_namespace<'a>(&'a self, cluster: &'a Intake) -> &'a str {
         self.namespace.as_deref().or(cluster.context_namespace.as_deref()).unwrap_or(DEFAULT_NAMESPACE)
     }
+}
+
+/// The flag before each of its values.
+pub fn flag(name: &str, values: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    values.into_iter().flat_map(|value| [name.to_owned(), value.to_string()]).collect()
 }
 
 fn with_nodes(intake: Intake) -> Result<Intake, Problem> {

@@ -10,7 +10,7 @@ use podfit_words::Language;
 use podfit_world::{Event, Selection, Settings, Target, World, parse_selector};
 
 pub use self::events::EventArgs;
-use super::input::InputArgs;
+use super::input::{InputArgs, flag};
 
 #[derive(clap::Args)]
 pub struct WorldArgs {
@@ -43,8 +43,18 @@ impl WorldArgs {
             scheduler_config: self.scheduler_config.as_ref().map(read_config).transpose()?,
             providers: podfit_providers::recognise(&intake.objects, self.provider.as_deref())?,
             seed: self.seed,
+            flags: self.flags(),
         };
         World::build(intake, settings)
+    }
+
+    fn flags(&self) -> Vec<String> {
+        let own = [
+            flag("--kube-version", self.kube_version.as_ref()),
+            flag("--scheduler-config", self.scheduler_config.as_ref().map(|path| path.display())),
+            flag("--provider", self.provider.as_ref()),
+        ];
+        [self.input.flags(), own.concat()].concat()
     }
 
     /// Where targets are looked for.

@@ -91,6 +91,7 @@ fn pages_work_in_a_browser() {
             ("light", large_page()),
             ("dark", page("simulate -f examples/preference-lost --add-nodes 1:node1 --drain node1")),
             ("light", page(&format!("prove deploy/web {SPOT} --expect scheduled"))),
+            ("dark", page(&format!("fix {SPOT}"))),
             ("light", page(&format!("capacity deploy/web {SPOT}"))),
             ("light", page(&format!("lint {SPOT} --lang zh"))),
         ],
@@ -104,7 +105,7 @@ fn pages_work_in_a_browser() {
         assert!(page["contrast"].as_f64().unwrap() >= 4.5, "{page}");
         assert_eq!(page["copied"], page["commands"], "{page}");
     }
-    let [spot, preference, message, markup, large, simulate, prove, ..] = &found[..] else { unreachable!() };
+    let [spot, preference, message, markup, large, simulate, prove, fix, ..] = &found[..] else { unreachable!() };
     assert_eq!(spot["grid"], json!(["on-demand-1 ✓ ✕ ✕", "spot-1 ✕ ✓ ✓", "spot-2 ✕ ✓ ✓"]));
     assert_eq!(
         (&spot["isDark"], &preference["isDark"], &preference["language"]),
@@ -120,5 +121,6 @@ fn pages_work_in_a_browser() {
         "{simulate}"
     );
     assert_eq!(prove["lastStep"], json!(["no node ○ web-2", "on-demand-1 ● web-1", "spot-1", "spot-2"]));
+    assert!(fix["copied"][0].as_str().unwrap().starts_with("kubectl patch deployment web "), "{fix}");
     assert_eq!(prove["firstStep"], json!(["no node", "on-demand-1", "spot-1", "spot-2"]));
 }

@@ -34,6 +34,7 @@ fn path(command: &str) -> PathBuf {
 fn schemas() -> Vec<(&'static str, Value)> {
     vec![
         generated::<Why>("why"),
+        generated::<views::fix::json::FixJson>("fix"),
         generated::<views::simulate::SimulateJson>("simulate"),
         generated::<views::prove::ProveJson>("prove"),
         generated::<views::capacity::CapacityJson>("capacity"),
@@ -105,7 +106,8 @@ fn questions() -> Vec<String> {
     let files = STORIES.map(|story| format!("-f examples/{story}/cluster.yaml -f examples/{story}/asked.yaml"));
     let mut lines = Vec::from(["why -f examples/pasted/message.txt".to_owned()]);
     lines.extend(
-        itertools::iproduct!(["why", "simulate", "lint"], files).map(|(command, files)| format!("{command} {files}")),
+        itertools::iproduct!(["why", "fix", "simulate", "lint"], files)
+            .map(|(command, files)| format!("{command} {files}")),
     );
     lines.extend([
         format!("simulate {SPOT} --rollout deploy/web --drain on-demand-1 --lose spot-1"),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use podfit_engine::{Candidate, NodeId, Role, Spread, Term};
 use podfit_model::labels::{HOSTNAME, POD_TEMPLATE_HASH, ZONE};
 use podfit_model::{Arg, InclusionPolicy, Kind, Message, Name, Node, Workload, msg};
-use podfit_world::World;
+use podfit_world::{FollowUp, World};
 
 const VALUES_SHOWN: usize = 6;
 
@@ -31,8 +31,14 @@ fn counts(
     (known.len() > 1).then(|| Arg::some_of(shown, VALUES_SHOWN))
 }
 
-fn guarantees(world: &World, candidate: &Candidate, workload: &Workload, target: &str, zoned: bool) -> Vec<Message> {
-    let (cluster, pod) = (&world.cluster, &candidate.pod);
+fn guarantees(
+    world: &World,
+    candidate: &Candidate,
+    workload: &Workload,
+    follow_up: &FollowUp,
+    zoned: bool,
+) -> Vec<Message> {
+    let (cluster, pod, FollowUp { target, flags }) = (&world.cluster, &candidate.pod, follow_up);
     let on_virtual =
         cluster.nodes_selected_by(&pod.spec).iter().any(|node| world.settings.providers.is_virtual(cluster.node(node)));
     let apart = Term::all_of(pod)
@@ -52,12 +58,14 @@ fn guarantees(world: &World, candidate: &Candidate, workload: &Workload, target:
         notes.extend(counts_cordoned.then(|| msg!("why-layout-cordoned")));
         let mixes_revisions = workload.kind == Kind::Deployment
             && !constraint.match_label_keys.iter().any(|key| key == POD_TEMPLATE_HASH);
-        notes.extend(mixes_revisions.then(|| msg!("why-layout-rollout", target = target, claim = claim)));
+        notes
+            .extend(mixes_revisions.then(|| msg!("why-layout-rollout", target = target, flags = flags, claim = claim)));
     }
     let enforced = apart.iter().chain(hard.iter().map(|constraint| &constraint.topology_key)).any(|key| key == ZONE);
     notes.extend(
-        (zoned && !enforced)
-            .then(|| msg!("why-layout-unenforced", target = target, claim = format!("skew({ZONE}) <= 1"))),
+        (zoned && !enforced).then(|| {
+            msg!("why-layout-unenforced", target = target, flags = flags, claim = format!("skew({ZONE}) <= 1"))
+        }),
     );
     notes
 }
@@ -67,7 +75,7 @@ pub(crate) fn describe(
     world: &mut World,
     candidate: &Candidate,
     workload: &Workload,
-    target: &str,
+    follow_up: &FollowUp,
     nodes: &[NodeId],
 ) -> Vec<Message> {
     if nodes.len() < 2 || workload.kind == Kind::DaemonSet {
@@ -94,9 +102,9 @@ pub(crate) fn describe(
         counts(world, candidate, nodes, |node| providers.capacity_type(node))
             .map(|counts| msg!("why-layout-capacity", counts = counts)),
     );
-    notes.extend(guarantees(world, candidate, workload, target, zoned));
+    notes.extend(guarantees(world, candidate, workload, follow_up, zoned));
     if workload.kind == Kind::Deployment && world.cluster.filter(candidate).feasible.is_empty() {
-        notes.push(msg!("why-layout-full", target = target));
+        notes.push(msg!("why-layout-full", target = follow_up.to_string()));
     }
     notes
 }

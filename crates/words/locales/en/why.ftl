@@ -250,8 +250,8 @@ why-layout-pools = By pool: { $counts }.
 why-layout-capacity = By capacity type: { $counts }.
 why-layout-apart = Anti-affinity guarantees at most one replica for each { $key }.
 why-layout-spread = A spread constraint keeps the skew over { $key } within { $skew }, as each pod is scheduled.
-why-layout-rollout = It counts old and new pods together, so a rollout can leave them uneven. Check: podfit prove { $target } --expect '{ $claim }' --rollout { $target }
-why-layout-unenforced = No required rule spreads them over zones; only scores do, so it is not guaranteed. Check: podfit prove { $target } --expect '{ $claim }'
+why-layout-rollout = It counts old and new pods together, so a rollout can leave them uneven. Check: podfit prove { $target } --expect '{ $claim }' --rollout { $target }{ $flags }
+why-layout-unenforced = No required rule spreads them over zones; only scores do, so it is not guaranteed. Check: podfit prove { $target } --expect '{ $claim }'{ $flags }
 why-layout-full = No node would take one more replica, so a rollout that adds a pod before it removes one gets stuck. Check: podfit simulate --rollout { $target }
 why-layout-cordoned = A drained or lost domain still counts, as an empty one, so its replicas can stay Pending. nodeTaintsPolicy: Honor avoids that.
 

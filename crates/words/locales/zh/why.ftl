@@ -247,8 +247,8 @@ why-layout-pools = 按节点池：{ $counts }。
 why-layout-capacity = 按容量类型：{ $counts }。
 why-layout-apart = 反亲和性保证每个 { $key } 最多一个副本。
 why-layout-spread = 拓扑分布约束在每个 Pod 调度时，使按 { $key } 的偏差不超过 { $skew }。
-why-layout-rollout = 它把新旧 Pod 一起计数，因此滚动更新后可能不均匀。检查：podfit prove { $target } --expect '{ $claim }' --rollout { $target }
-why-layout-unenforced = 没有必需的规则把它们分散到各可用区，只靠打分，因此没有保证。检查：podfit prove { $target } --expect '{ $claim }'
+why-layout-rollout = 它把新旧 Pod 一起计数，因此滚动更新后可能不均匀。检查：podfit prove { $target } --expect '{ $claim }' --rollout { $target }{ $flags }
+why-layout-unenforced = 没有必需的规则把它们分散到各可用区，只靠打分，因此没有保证。检查：podfit prove { $target } --expect '{ $claim }'{ $flags }
 why-layout-full = 没有节点能再容纳一个副本，因此先增后删的滚动更新会卡住。检查：podfit simulate --rollout { $target }
 why-layout-cordoned = 被腾空或失联的域仍会作为空域计入，因此其副本可能一直 Pending。设置 nodeTaintsPolicy: Honor 可以避免。
 

@@ -50,5 +50,5 @@ fn cure(world: &mut World, report: &Report) -> Vec<Block> {
         return Vec::new();
     };
     let pods = subject.pods.iter().filter(|answer| is_stuck(answer)).map(|answer| answer.pod.clone());
-    fix::cure(podfit_fix::quick_fix(world, pods).as_ref(), &subject.target)
+    fix::cure(podfit_fix::quick_fix(world, pods).as_ref(), &subject.follow_up.to_string())
 }

@@ -10,7 +10,7 @@ use crate::{Answer, Block, Document, Tone, english};
 
 /// With more cases than this, each shows only its first fix.
 const CASES_IN_FULL: usize = 2;
-const MOST_CURE_LINES: usize = 5;
+const MOST_CURE_LINES: usize = 4;
 
 pub struct Fixes {
     pub report: Report,
@@ -109,15 +109,17 @@ fn closing(case: &Case, in_full: bool) -> Vec<Block> {
 /// The last lines of `why`. `target` is what names the subject on a command line.
 pub fn cure(fix: Option<&Fix>, target: &str) -> Vec<Block> {
     let Some(fix) = fix else { return vec![Block::Aside(msg!("fix-cure-none", target = target))] };
-    let (heading, more) = (msg!("fix-cure", summary = fix.summary.clone()), msg!("fix-cure-more", target = target));
+    let heading = msg!("fix-cure", summary = fix.summary.clone());
     // Commands never come without the weightiest of their costs.
-    let prose = [&heading, &more].into_iter().chain(fix.costs.first());
+    let prose = [&heading].into_iter().chain(fix.costs.first());
     let lines = prose.map(|message| english(message).len().div_ceil(WIDEST_PROSE)).sum::<usize>() + fix.commands.len();
     let mut blocks = vec![Block::Heading(heading)];
-    if !fix.commands.is_empty() && lines <= MOST_CURE_LINES {
-        blocks.extend(fix.costs.first().cloned().map(Block::Paragraph));
-        blocks.extend(fix.commands.iter().cloned().map(Block::Command));
+    if lines > MOST_CURE_LINES && !fix.commands.is_empty() {
+        blocks.push(Block::Aside(msg!("fix-cure-commands", target = target)));
+        return blocks;
     }
-    blocks.push(Block::Aside(more));
+    blocks.extend(fix.costs.first().cloned().map(Block::Paragraph));
+    blocks.extend(fix.commands.iter().cloned().map(Block::Command));
+    blocks.push(Block::Aside(msg!("fix-cure-more", target = target)));
     blocks
 }
