@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use podfit_model::{Location, Message};
 
-use crate::{Candidate, Cluster, NodeId, NodeSet, Rule};
+use crate::{Candidate, Cluster, NodeId, NodeSet, Plugin, Rule};
 
 /// A rule that upstream does not have.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,16 @@ pub trait Extension: Debug + Send + Sync {
     /// Nodes on which one of upstream's rules does not apply to this pod.
     fn exempt(&self, _: &Cluster, _: &Candidate, _: &Rule) -> NodeSet {
         NodeSet::default()
+    }
+
+    /// For proofs: every node that [`Self::exempt`] can give for some rule of this plugin.
+    fn may_exempt(&self, cluster: &Cluster, _: Plugin) -> NodeSet {
+        cluster.all_nodes().clone()
+    }
+
+    /// For proofs: how many more pods it takes, at least, before [`Self::reject`] gives a node that it does not now.
+    fn pods_until_rejection(&self, _: &Cluster, _: &Candidate, _: NodeId) -> usize {
+        0
     }
 
     /// Further rules, each with the nodes that it rejects. They run after upstream's.

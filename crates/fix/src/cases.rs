@@ -132,10 +132,9 @@ impl<'a> Round<'a> {
             found.append(&mut risky);
         }
         found.sort_by_key(|fix| search.rank(&fix.plan));
-        found
-            .iter()
-            .filter_map(|fix| fix.placement.placed.last())
-            .for_each(|(pod, node)| note_assumptions(world, pod, node));
+        for (pod, node) in found.iter().filter_map(|fix| fix.placement.placed.last()) {
+            world.assume_for(pod, world.cluster.node_named(node));
+        }
         let case = Case {
             namespace: patient.namespace().clone(),
             title: patient.title(),
@@ -163,17 +162,6 @@ impl<'a> Round<'a> {
             patient.pods(world).iter().filter(|pod| pod.has_node()).count().saturating_sub(fix.placement.kept.len());
         self.backdrop.arrivals = self.others(world, patient);
         self.backdrop.arrivals.extend(fix.placement.placed.iter().skip(running).cloned());
-    }
-}
-
-/// What it rests on that this pod gets this node.
-fn note_assumptions(world: &mut World, pod: &Arc<Pod>, node: &str) {
-    let cluster = &world.cluster;
-    let Ok(profile) = world.scheduler.profile_for(cluster, pod) else { return };
-    let (candidate, node) = (cluster.candidate(pod.clone(), profile), cluster.node_named(node));
-    let of_providers = world.settings.providers.iter().flat_map(|it| it.pod_assumptions(cluster, &candidate, node));
-    for assumption in of_providers.chain(podfit_engine::devices::assumptions(cluster, pod)).collect_vec() {
-        world.assume(assumption);
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_model::{Object, Objects};
+use podfit_model::{Kind, Object, Objects, Workload};
 use podfit_whatif::{Claim, Effort, Outcome, prove};
 use podfit_world::{Event, Scenario, Target, World};
 
@@ -83,7 +84,9 @@ impl Checker<'_> {
         let own = if let Patient::Workload(workload) = cured { Object::from_workload(workload.clone()) } else { None };
         let applied: Objects = own.into_iter().chain(effects.put.iter().cloned()).collect();
         let edited = plan.edited().filter_map(|whose| if let Patient::Workload(it) = whose { Some(it) } else { None });
-        let retried = edited.filter(|it| keeps_waiting_pods(it)).map(|it| Event::DeletePending(it.clone()));
+        // A Job is recreated, and a CronJob's next one starts from nothing.
+        let is_retried = |it: &&Arc<Workload>| keeps_waiting_pods(it) || matches!(it.kind, Kind::Job | Kind::CronJob);
+        let retried = edited.filter(is_retried).map(|it| Event::DeletePending(it.clone()));
         let added = effects.twins.iter().map(|(like, count)| Event::AddNodes(*count, like.clone()));
         let events = added.chain([Event::Apply(applied)]).chain(retried).map(|event| (String::new(), event));
         let events = events.chain(self.request.events.iter().cloned()).collect_vec();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use itertools::Itertools;
 use podfit_model::Problem;
 use rayon::prelude::*;
 
@@ -15,6 +16,8 @@ use crate::split::{Piece, Role, Syntax, Window};
 use crate::yaml::{Anchors, may_share_anchors};
 
 const BATCH_BYTES: usize = 128 << 10;
+/// No object that a server has stored is this small.
+const SMALL_BYTES: usize = 320;
 /// What comes after this much of a stream is the bulk of a large dump.
 const BULK_BYTES: usize = 32 * MIB;
 
@@ -39,7 +42,16 @@ enum Parsed {
 /// `named` is the kind that the file's name suggests, for items of which nothing else tells it.
 pub fn read(syntax: Syntax, window: Window<'_>, decoder: &Decoder, named: &Head) -> Result<Haul, Problem> {
     let has_failed = AtomicBool::new(false);
-    let batches = batches(syntax, window).take_while(|_| !has_failed.load(Relaxed));
+    let mut batches = batches(syntax, window);
+    // A flood of small objects is slow to parse and cheap to hold, so it is counted first.
+    let is_flood = |batch: &Batch| batch.pieces.len() * SMALL_BYTES >= BATCH_BYTES;
+    let mut flood = batches.by_ref().take_while_inclusive(is_flood).collect_vec();
+    if flood.len() > 1
+        && let Some(fault) = flood.last_mut().and_then(|last| last.fault.take())
+    {
+        return Err(fault);
+    }
+    let batches = flood.into_iter().chain(batches).take_while(|_| !has_failed.load(Relaxed));
     let parse =
         |(index, batch)| (index, parse_batch(syntax, batch, decoder).inspect_err(|_| has_failed.store(true, Relaxed)));
     let mut parsed: Vec<_> = batches.enumerate().par_bridge().map(parse).collect();

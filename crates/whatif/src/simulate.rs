@@ -61,6 +61,15 @@ impl Simulation {
     pub fn is_fine(&self) -> bool {
         self.stuck.is_empty() && self.pods.iter().all(|placement| placement.node.is_some())
     }
+
+    /// The pods without a node, by what the scheduler says of them.
+    pub fn waits(&self) -> IndexMap<&Wait, Vec<&Arc<Pod>>> {
+        let mut waits = IndexMap::<_, Vec<_>>::new();
+        for Placement { pod, wait, .. } in &self.pods {
+            wait.iter().for_each(|wait| waits.entry(wait).or_default().push(pod));
+        }
+        waits
+    }
 }
 
 pub fn simulate(world: World, scenario: &Scenario) -> Simulation {

@@ -46,11 +46,8 @@ pub fn survey(world: &World, scenario: &Scenario, effort: &Effort<'_>) -> Survey
         let events = scenario.events.iter().cloned().chain(more).collect();
         decide(world, &Scenario { events, ..scenario.clone() }, claims, &brief)
     };
-    let has = |key| !world.cluster.nodes_with_label(key).is_empty();
-    let measures =
-        [has(HOSTNAME).then(|| Measure::Per(HOSTNAME.into())), has(ZONE).then(|| Measure::Skew(ZONE.into()))];
     let mut claims = vec![(Claim::scheduled(), false)];
-    claims.extend(measures.into_iter().flatten().map(|measure| (Claim::new(measure, Op::AtMost, 0), true)));
+    claims.extend(measures(world, scenario).into_iter().map(|measure| (Claim::new(measure, Op::AtMost, 0), true)));
     let with_ready =
         claims.iter().cloned().chain([(Claim::new(Measure::Ready, Op::AtLeast, usize::MAX), true)]).collect_vec();
     let mut settled = ask(None, if scenario.events.is_empty() { claims } else { with_ready.clone() });
@@ -89,12 +86,19 @@ pub fn survey(world: &World, scenario: &Scenario, effort: &Effort<'_>) -> Survey
     Survey { settled, rollout, drains: Some(sweep(drains.collect())), zones }
 }
 
+/// By node, by zone, and by whatever else the subject spreads over.
+fn measures(world: &World, scenario: &Scenario) -> Vec<Measure> {
+    let spreads = scenario.subject.iter().flat_map(|subject| &subject.spec().topology_spread_constraints);
+    let keys = [HOSTNAME, ZONE].into_iter().chain(spreads.map(|spread| spread.topology_key.as_str())).unique();
+    let measure = |key: &str| if key == HOSTNAME { Measure::Per(key.into()) } else { Measure::Skew(key.into()) };
+    keys.filter(|key| !world.cluster.nodes_with_label(key).is_empty()).map(measure).collect()
+}
+
 /// Nodes, each with how many it stands for. Only those of one kind that hold no pod are alike.
 fn distinct_nodes(world: &World, scenario: &Scenario) -> Vec<(Name, usize)> {
     let cluster = &world.cluster;
     let selected = match &scenario.subject {
-        Some(Target::Pod(pod)) => cluster.nodes_selected_by(&pod.spec),
-        Some(Target::Workload(workload)) => cluster.nodes_selected_by(&workload.template().spec),
+        Some(subject) => cluster.nodes_selected_by(subject.spec()),
         None => cluster.all_nodes().clone(),
     };
     let mut distinct = Vec::new();

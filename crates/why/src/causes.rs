@@ -1,9 +1,12 @@
 //! The minimal sets of rules that together reject every node.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use podfit_engine::{Candidate, Cluster, Filtering, NodeSet, Rejection, Rule};
 use podfit_model::labels::TAINT_UNSCHEDULABLE;
-use podfit_model::{Arg, Message, msg};
+use podfit_model::{Arg, Message, Pod, msg};
+use podfit_world::World;
 
 use crate::describe::{Describer, title};
 use crate::{Cause, RuleReport};
@@ -117,4 +120,11 @@ pub fn brief_cause(cluster: &Cluster, candidate: &Candidate, filtering: &Filteri
     let describer = Describer::new(cluster, candidate);
     let reasons = filtering.rules_rejecting(nearest).map(|rule| describer.failure(rule, &[nearest]));
     Some(msg!("why-brief", cause = cause, node = cluster.node(nearest).name(), reasons = Arg::some_of(reasons, 2)))
+}
+
+/// The same, for a pod that a simulation has left in this world without a node.
+pub fn cause_of_wait(world: &mut World, pod: &Arc<Pod>) -> Option<Message> {
+    let candidate = world.candidate_of(pod).ok()?;
+    let filtering = world.cluster.filter(&candidate);
+    brief_cause(&world.cluster, &candidate, &filtering)
 }

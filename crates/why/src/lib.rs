@@ -14,7 +14,7 @@ mod rollout;
 mod targets;
 mod untried;
 
-pub use causes::brief_cause;
+pub use causes::{brief_cause, cause_of_wait};
 pub use describe::{at, locate, title};
 pub use placed::contest::plugin_meaning;
 pub use report::*;

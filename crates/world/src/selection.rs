@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_model::{Arg, Kind, LabelSelector, Labels, Metadata, Name, Object, Pod, Problem, Workload, msg};
+use podfit_model::{Arg, Kind, LabelSelector, Labels, Metadata, Name, Object, Pod, PodSpec, Problem, Workload, msg};
 
 use crate::World;
 use crate::owners::is_active;
@@ -28,6 +28,13 @@ impl Target {
         match self {
             Self::Pod(pod) => &pod.metadata,
             Self::Workload(workload) => &workload.metadata,
+        }
+    }
+
+    pub fn spec(&self) -> &PodSpec {
+        match self {
+            Self::Pod(pod) => &pod.spec,
+            Self::Workload(workload) => &workload.template().spec,
         }
     }
 

@@ -39,6 +39,12 @@ fn a_gzip_bomb_is_refused() {
 }
 
 #[test]
+fn too_many_objects_are_refused() {
+    let said = read_bytes("---\nkind: Pod\n".repeat(800_001).as_bytes()).unwrap_err();
+    assert!(said.starts_with("in:1600001: ") && said.contains("800000"), "{said}");
+}
+
+#[test]
 fn too_many_replicas_are_refused() {
     let said = refusal("kind: Deployment\nmetadata: {name: a}\nspec:\n  replicas: 2000000000\n");
     assert!(said.starts_with("in:4: Deployment/a: spec.replicas: 2000000000 is above podfit's limit"), "{said}");

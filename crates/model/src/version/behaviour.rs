@@ -113,6 +113,7 @@ behaviours! {
     MigrationComplete: (27.., _),
     LimitsFromNodeAllocatable: (..=31, _),
     AttachmentsCount: (30, 14..) | (31, 9..) | (32.., _),
+    VolumeAttributesClasses: (31.., _),
     VolumeZonePreFilter: (27.., _),
     VolumeZoneMapsBetaLabels: (29.., _),
 

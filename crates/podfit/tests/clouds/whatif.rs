@@ -33,6 +33,16 @@ fn one_per_node_holds_only_until_pods_overflow() {
 }
 
 #[test]
+fn super_nodes_do_not_keep_a_large_claim_from_being_decided() {
+    let real = (0..300).map(|index| node(&format!("n{index}"), json!({})));
+    let cluster =
+        |replicas| real.clone().chain([super_node(json!({})), deployment(replicas, one_per(HOST))]).collect::<Vec<_>>();
+    assert_eq!(proves("per(kubernetes.io/hostname)<=1", "--rollout deploy/web", &cluster(50)), "holds");
+    assert_eq!(proves("per(kubernetes.io/hostname)<=1", "", &cluster(302)), "broken");
+    assert_eq!(proves("scheduled", "", &cluster(302)), "holds");
+}
+
+#[test]
 fn a_daemon_set_wants_no_pod_on_a_super_node() {
     let everywhere =
         with(deployment(1, json!({"tolerations": [{"operator": "Exists"}]})), json!({"kind": "DaemonSet"}));

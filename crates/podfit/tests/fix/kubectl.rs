@@ -50,6 +50,15 @@ impl Bench {
         for file in arguments.split_whitespace().filter(|word| word.ends_with(".yaml")) {
             self.0.load_file(file);
         }
+        self.0.list("/api/v1/persistentvolumeclaims").iter().for_each(|claim| self.confirm_binding(claim));
+    }
+
+    /// The controller calls a claim Lost until its volume has the claim's uid, which no file can know.
+    fn confirm_binding(&self, claim: &Value) {
+        let path = format!("/api/v1/persistentvolumes/{}", claim["spec"]["volumeName"].as_str().unwrap());
+        self.0.call("PATCH", &path, json!({"spec": {"claimRef": {"uid": claim["metadata"]["uid"]}}}));
+        let name = claim["metadata"]["name"].as_str().unwrap();
+        self.0.kubectl(["wait", "--for=jsonpath={.status.phase}=Bound", "--timeout=90s", "pvc", name]);
     }
 
     /// Runs the first fix that has commands, and returns the pods once this many run and none waits.

@@ -56,6 +56,14 @@ fn each_user_gets_what_can_be_known_and_hears_what_cannot() {
 
     a_credential_plugin_is_run(&cluster, &reader, &verdicts(&whole));
     a_quota_stops_pods_before_they_are_applied(&cluster);
+    lint_reads_the_nodes_only_if_asked(&cluster);
+}
+
+fn lint_reads_the_nodes_only_if_asked(cluster: &ControlPlane) {
+    let lint = ["lint", "-f", "examples/pool-scaled/asked.yaml", "--kubeconfig", cluster.kubeconfig()];
+    PODFIT.run(lint).exits(0);
+    let found = PODFIT.run(lint.into_iter().chain(["--live"])).exits(1).stdout;
+    assert!(found.contains("lab.example.com/eligible"), "{found}");
 }
 
 fn a_credential_plugin_is_run(cluster: &ControlPlane, kubeconfig: &str, expected: &[Value]) {

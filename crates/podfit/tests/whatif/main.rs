@@ -22,7 +22,9 @@ fn as_text(objects: &[Value]) -> String {
 }
 
 fn world_of(objects: &[Value]) -> World {
-    World::build(podfit_input::read_text("cluster.json", &as_text(objects)).unwrap(), Settings::default()).unwrap()
+    let intake = podfit_input::read_text("cluster.json", &as_text(objects)).unwrap();
+    let providers = podfit_providers::recognise(&intake.objects, None).unwrap();
+    World::build(intake, Settings { providers, ..Settings::default() }).unwrap()
 }
 
 /// Runs a command, whose words are separated by spaces, on these objects.

@@ -1,24 +1,30 @@
 //! Holds `prove`, with all its shortcuts, to a plain search. PODFIT_SEEDS=5000 makes a long run of it.
 
 use fastrand::Rng;
+use podfit_input::read_text;
 use podfit_whatif::{Effort, Outcome, prove};
 use podfit_world::{Event, Scenario, Target, World};
+use serde_json::Value;
 
-use crate::{plain, setting, tiny, world_of};
+use crate::{as_text, plain, setting, tiny, world_of};
 
 const MOST_STATES: usize = 1500;
 
-fn scenario(world: &World, random: &mut Rng) -> Scenario {
+fn scenario(world: &World, objects: &[Value], random: &mut Rng) -> Scenario {
     let web = world.objects.workloads().find(|workload| workload.metadata.name == "web").unwrap();
     let event = |_| {
         let node = format!("n{}", random.usize(..2)).into();
-        let (label, event) = match random.u8(..9) {
+        let (label, event) = match random.u8(..12) {
             0..=2 => ("rollout", Event::Rollout(web.clone())),
             3 | 4 if web.spec.replicas.is_some() => ("scale", Event::Scale(web.clone(), random.usize(..=4))),
             5 if random.bool() => ("drain both", Event::Drain(vec!["n0".into(), "n1".into()])),
             3..=6 => ("drain", Event::Drain(vec![node])),
             7 => ("lose", Event::Lose(vec![node])),
-            _ => ("add", Event::AddNodes(1, node)),
+            8 => ("add", Event::AddNodes(1, node)),
+            _ => {
+                let changed = as_text(&tiny::changed(random, objects));
+                return (format!("apply {changed}"), Event::Apply(read_text("new.json", &changed).unwrap().objects));
+            }
         };
         let detail = if let Event::Scale(_, replicas) = &event { replicas.to_string() } else { String::new() };
         (format!("{label} {detail}"), event)
@@ -39,7 +45,7 @@ fn prove_agrees_with_a_plain_search() {
         let mut random = Rng::with_seed(seed);
         let objects = tiny::cluster(&mut random);
         let world = world_of(&objects);
-        let (scenario, trust_scores) = (scenario(&world, &mut random), random.u8(..6) == 0);
+        let (scenario, trust_scores) = (scenario(&world, &objects, &mut random), random.u8(..6) == 0);
         let Some(runs) = plain::search(&world, &scenario, trust_scores, MOST_STATES) else { continue };
         compared += 1;
         // Alone, a claim tells fewer nodes apart and lets more steps go first.
@@ -50,7 +56,7 @@ fn prove_agrees_with_a_plain_search() {
             let expected = |claim| if runs.uphold(claim) { Outcome::Holds } else { Outcome::Broken };
             if let Some(verdict) = proof.claims.iter().find(|verdict| verdict.outcome != expected(&verdict.claim)) {
                 let (claim, outcome, grounds) = (&verdict.claim.text, verdict.outcome, &verdict.grounds);
-                let (events, objects) = (&proof.events, crate::as_text(&objects));
+                let (events, objects) = (&proof.events, as_text(&objects));
                 wrong
                     .push(format!("seed {seed}: {claim} {outcome:?} {events:?} {trust_scores} {grounds:?}\n{objects}"));
             }

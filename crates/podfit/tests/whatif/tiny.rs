@@ -117,5 +117,46 @@ pub fn cluster(random: &mut Rng) -> Vec<Value> {
     if random.u8(..3) == 0 {
         objects.push(budget("web", pick(random, &["maxUnavailable", "minAvailable"]), random.usize(1..=2)));
     }
+    if random.u8(..4) == 0 {
+        make_super(random, &mut objects[nodes - 1..=nodes]);
+    }
     objects
+}
+
+/// Turns a node into one of TKE's super nodes, and sometimes has the workload ask for such nodes.
+fn make_super(random: &mut Rng, node_and_workload: &mut [Value]) {
+    let [node, workload] = node_and_workload else { unreachable!() };
+    let (template, kind) = (&mut workload["spec"]["template"], "node.kubernetes.io/instance-type");
+    node["metadata"]["labels"][kind] = json!("eklet");
+    if random.u8(..4) > 0 {
+        node["spec"] = json!({"taints": [{"key": "eks.tke.cloud.tencent.com/eklet", "effect": "NoSchedule"}]});
+    }
+    if random.bool() {
+        node["metadata"]["labels"]["eks.tke.cloud.tencent.com/available-ip-count"] = json!(random.u8(..4).to_string());
+    }
+    match random.u8(..6) {
+        0 => template["spec"]["nodeSelector"] = json!({kind: "eklet"}),
+        1 => template["metadata"]["annotations"] = json!({"AUTO_SCALE_EKS": "true", "LOCAL_REPLICAS": "1"}),
+        _ => {}
+    }
+}
+
+/// What someone might apply to such a cluster: web with other rules, a node with other labels or taints, or both.
+pub fn changed(random: &mut Rng, cluster: &[Value]) -> Vec<Value> {
+    let mut web = cluster.iter().find(|object| object["metadata"]["name"] == "web").unwrap().clone();
+    web["spec"]["template"] = workload("Deployment", "web", 1, rules(random))["spec"]["template"].take();
+    if web["kind"] == "Deployment" && random.bool() {
+        web["spec"]["replicas"] = json!(random.usize(1..=3));
+        web = if random.bool() { paced(web, 0, 1) } else { web };
+    }
+    let mut node = cluster[random.usize(..2)].clone();
+    match random.u8(..3) {
+        0 => node["metadata"]["labels"][ZONE] = json!(pick(random, &["a", "b", "c"])),
+        _ if node["spec"].is_null() => {
+            node["spec"] =
+                json!({"taints": [{"key": "reserved", "effect": pick(random, &["NoSchedule", "NoExecute"])}]});
+        }
+        _ => node["spec"] = json!({}),
+    }
+    pick(random, &[vec![web.clone()], vec![web.clone()], vec![node.clone()], vec![web, node]])
 }

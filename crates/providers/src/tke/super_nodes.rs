@@ -96,22 +96,25 @@ fn out_of_stock(cluster: &Cluster, pod: &Pod, supers: &NodeSet) -> Rejections {
 }
 
 /// The label already allows for the pods that the server has seen there.
+fn spare_addresses(cluster: &Cluster, node: NodeId) -> usize {
+    let free = cluster.node(node).labels().value(FREE_ADDRESSES).and_then(|count| count.parse::<usize>().ok());
+    let new = || cluster.pods_on(node).iter().filter(|pod| !cluster.resident(**pod).pod.metadata.is_stored()).count();
+    free.map_or(usize::MAX, |free| free.saturating_sub(new()))
+}
+
 fn out_of_addresses(cluster: &Cluster, supers: &NodeSet) -> (ExtensionRule, NodeSet) {
-    let is_full = |node: NodeId| {
-        let free = cluster.node(node).labels().value(FREE_ADDRESSES).and_then(|count| count.parse::<usize>().ok());
-        let pods = cluster.pods_on(node);
-        let new = || pods.iter().filter(|pod| !cluster.resident(**pod).pod.metadata.is_stored()).count();
-        free.is_some_and(|free| pods.len() >= free && new() >= free)
-    };
     let rule =
         rule("FitIPResource", "Insufficient ip resource", msg!("tke-addresses-title"), msg!("tke-addresses-detail"));
-    (ExtensionRule { resolvable: true, ..rule }, supers.filter(is_full))
+    (ExtensionRule { resolvable: true, ..rule }, supers.filter(|node| spare_addresses(cluster, node) == 0))
+}
+
+fn counts_local_replicas(pod: &Pod) -> bool {
+    pod.metadata.annotations.value(OVERFLOW) == Some("true")
 }
 
 /// A pod that turns overflow on itself leaves the real nodes once enough of its siblings run on them.
 fn beyond_local_replicas(cluster: &Cluster, pod: &Pod, supers: &NodeSet) -> Option<(ExtensionRule, NodeSet)> {
-    let own = &pod.metadata.annotations;
-    own.value(OVERFLOW).filter(|switch| *switch == "true")?;
+    let own = counts_local_replicas(pod).then_some(&pod.metadata.annotations)?;
     let most: usize = own.value(LOCAL_REPLICAS).and_then(|count| count.parse().ok()).unwrap_or(0);
     let selector = LabelSelector::from(pod.labels().clone());
     let local = cluster.pods_matching(&selector).map(|other| cluster.resident(other)).filter(|other| {
@@ -143,6 +146,19 @@ impl Extension for SuperNodes {
             _ => false,
         };
         if is_waived { all(cluster) } else { NodeSet::default() }
+    }
+
+    fn may_exempt(&self, cluster: &Cluster, plugin: Plugin) -> NodeSet {
+        let is_waived = matches!(plugin, Plugin::TaintToleration | Plugin::NodeResourcesFit | Plugin::InterPodAffinity);
+        if is_waived { all(cluster) } else { NodeSet::default() }
+    }
+
+    fn pods_until_rejection(&self, cluster: &Cluster, candidate: &Candidate, node: NodeId) -> usize {
+        match is_super(cluster.node(node)) {
+            true => spare_addresses(cluster, node),
+            false if counts_local_replicas(&candidate.pod) => 0,
+            false => usize::MAX,
+        }
     }
 
     fn reject(&self, cluster: &Cluster, candidate: &Candidate) -> Rejections {

@@ -153,3 +153,4 @@ fix-cost-managed = { $owner } manages this workload, and may undo the change unl
 fix-cost-next-rollout = No node then has room for one more pod, so the next rollout will stick. Add --rollout to get a fix that lasts.
 fix-cost-wake = kube-scheduler can take five minutes to notice the change, so the commands also recreate the Pending pods.
 fix-cost-unnoticed = kube-scheduler can take five minutes to notice that the old pods are gone; recreating the Pending pods is quicker.
+fix-ask-more = To ask for more than a node for each pod, name a workload and give --expect or an event such as --rollout.

@@ -123,14 +123,14 @@ survey-always = always
 survey-not-always = not always
 survey-unknown = unknown
 survey-seen = { $value }, perhaps worse
-survey-fails-for = not for { $name }
-survey-partly = shown for { $survived } of { $all }; the rest is unknown
+survey-fails-for = No: not { $name }.
+survey-partly = Yes for { $survived } of { $all }; the rest is unknown.
 survey-now = as it is
 survey-rollout = through a rollout
 survey-can-fail = In one run, not every replica gets a node.
 survey-rollout-can-fail = A rollout can fail.
-survey-drains = Any one node can be drained: { $finding }.
-survey-zones = Any one zone can be lost: { $finding }.
+survey-drains = Can any one node be drained? { $finding }
+survey-zones = Can any one zone be lost? { $finding }
 survey-next = To see the run behind a number, state a claim, such as --expect 'per(kubernetes.io/hostname) <= 1'.
 
 capacity-more = { $target }: room for { $more } more, beyond the { $wanted } that it asks for
@@ -147,3 +147,5 @@ capacity-like = { $count } like { $node }
 capacity-grow-pool = { $nodes } more in pool { $pool }: { $like }
 capacity-grow = Add { $like }
 capacity-after-rollout = The rollout of { $workload } has finished, so its old pods are gone.
+survey-skew-over = Worst skew over { $key }
+survey-survives = Yes.

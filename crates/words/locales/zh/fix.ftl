@@ -137,3 +137,4 @@ fix-cost-managed = 该工作负载由 { $owner } 管理，如果不在那里同�
 fix-cost-next-rollout = 此后没有节点能再容纳一个 Pod，下一次滚动更新会卡住。加上 --rollout 可得到持久有效的方案。
 fix-cost-wake = kube-scheduler 可能要五分钟才会察觉这一变化，因此命令还会重建处于 Pending 的 Pod。
 fix-cost-unnoticed = kube-scheduler 可能要五分钟才会察觉旧 Pod 已消失；重建处于 Pending 的 Pod 会更快。
+fix-ask-more = 如果不只要求每个 Pod 都有节点，请指明工作负载，并给出 --expect 或 --rollout 等事件。

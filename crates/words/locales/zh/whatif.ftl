@@ -113,14 +113,14 @@ survey-always = 总是如此
 survey-not-always = 不一定
 survey-unknown = 未能判定
 survey-seen = { $value }，或许更差
-survey-fails-for = { $name } 不行
+survey-fails-for = 不能，{ $name } 不行
 survey-partly = { $all } 个中已证明 { $survived } 个，其余未能判定
 survey-now = 当前
 survey-rollout = 滚动更新时
 survey-can-fail = 存在并非每个副本都有节点的过程。
 survey-rollout-can-fail = 滚动更新可能失败。
-survey-drains = 可以腾空任意一个节点：{ $finding }。
-survey-zones = 可以失去任意一个可用区：{ $finding }。
+survey-drains = 能否腾空任意一个节点？{ $finding }。
+survey-zones = 能否失去任意一个可用区？{ $finding }。
 survey-next = 要查看某个数字背后的过程，请给出断言，例如 --expect 'per(kubernetes.io/hostname) <= 1'。
 
 capacity-more = { $target }：除所需的 { $wanted } 个副本外，还能再容纳 { $more } 个
@@ -137,3 +137,5 @@ capacity-like = { $count } 个与 { $node } 相同的节点
 capacity-grow-pool = 节点池 { $pool } 增加 { $nodes } 个节点：{ $like }
 capacity-grow = 增加 { $like }
 capacity-after-rollout = { $workload } 的滚动更新已完成，旧 Pod 均已退出。
+survey-skew-over = { $key } 上的最大偏差
+survey-survives = 能

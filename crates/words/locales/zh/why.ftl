@@ -164,8 +164,8 @@ why-waiting-jobs = 等这些会运行结束的 Pod 完成后就有空间：{ $po
 why-uncordon-helps = 解除 { $nodes } 的封锁即可调度。
 why-more-nodes-no = 增加现有类型的节点没有用。
 why-more-nodes-any = 增加一个任意类型的节点即可。
-why-more-nodes-like = 增加一个与 { $nodes } 同类的节点即可。
-why-more-nodes-only = 增加一个与 { $nodes } 同类的节点即可；扩容节点池 { $pools } 没有用。
+why-more-nodes-like = 再增加一个这样的节点即可：{ $nodes }。
+why-more-nodes-only = 再增加一个这样的节点即可：{ $nodes }。扩容节点池 { $pools } 没有用。
 
 ## 没有调度器尝试的 Pod
 
@@ -214,7 +214,7 @@ why-chosen-earlier = { $node } 是根据当时的集群状态选出的，而输�
 why-favourites-barred = 它偏好的节点（见上）不满足某条必需的规则。
 why-sampling = 在这种规模的集群中，kube-scheduler 只会对 { $feasible } 个可用节点中的约 { $sample } 个打分，因此可能选中那部分节点里最好的一个。
 why-preference-worth = 偏好只是多项得分之一。它让 { $node } 领先 { $worth } 分（无论 weight 多大，最多 { $most } 分），而其他得分扣掉了 { $against } 分。
-why-flip = 要让 { $node } 胜出，只需一项改动：{ $ways }。
+why-flip = 要让 { $node } 胜出，以下任一改动即可：{ $ways }。
 why-flip-require = 把偏好改为必需
 why-flip-prefer = 为它添加偏好的节点亲和性（可得 { $points } 分）
 why-flip-drop = 去掉对 { $terms } 的偏好

@@ -23,6 +23,19 @@ fn expels(node: &Node, pod: &Pod) -> bool {
     })
 }
 
+fn has_evicting_taint(node: &Node) -> bool {
+    node.spec.taints.iter().any(|taint| taint.effect == Effect::NoExecute)
+}
+
+/// The nodes that the event can make pods leave.
+pub(super) fn emptied_by(event: &Event) -> Vec<&Name> {
+    match event {
+        Event::Drain(nodes) | Event::Lose(nodes) => nodes.iter().collect(),
+        Event::Apply(objects) => objects.nodes.iter().filter(|it| has_evicting_taint(it)).map(|it| it.name()).collect(),
+        _ => Vec::new(),
+    }
+}
+
 fn add_taint(node: &mut Node, key: &str, effect: Effect) {
     if !node.spec.taints.iter().any(|taint| taint.key == key && taint.effect == effect) {
         node.spec.taints.push(Taint::new(key, effect));
@@ -88,13 +101,11 @@ impl Run {
     pub(super) fn change_node(&mut self, node: Node) {
         let name = node.name().clone();
         self.put(Object::Node(Arc::new(node)));
-        if let Some(node) = self.cluster().node_named(&name).filter(|node| self.has_evicting_taint(*node)) {
+        if let Some(node) =
+            self.cluster().node_named(&name).filter(|node| has_evicting_taint(self.cluster().node(*node)))
+        {
             self.bring_tenants_into_play(node).into_iter().for_each(|id| self.feel_taints(id));
         }
-    }
-
-    fn has_evicting_taint(&self, node: NodeId) -> bool {
-        self.cluster().node(node).spec.taints.iter().any(|taint| taint.effect == Effect::NoExecute)
     }
 
     pub(super) fn feel_taints(&mut self, id: ReplicaId) {

@@ -7,6 +7,7 @@ use podfit_model::{Kind, Node, Object, Objects, Pod, Workload, msg};
 use smol_str::format_smolstr;
 
 use super::making::Source;
+use super::node_events::emptied_by;
 use super::{Controller, Event, Phase, Run, Scenario, Slot};
 use crate::owners::is_active;
 use crate::revision::{hash_label, new_hash};
@@ -41,12 +42,10 @@ impl Run {
         {
             events.insert(0, (format!("rollout of {titles}"), Event::Apply(rolling)));
         }
-        for (_, event) in &events {
-            if let Event::Drain(nodes) | Event::Lose(nodes) = event {
-                let nodes = nodes.iter().filter_map(|name| self.cluster().node_named(name)).collect_vec();
-                nodes.into_iter().for_each(|node| drop(self.bring_tenants_into_play(node)));
-            }
-        }
+        // Before any event, so that the state that they come into play in is the input's.
+        let emptied = events.iter().flat_map(|(_, event)| emptied_by(event));
+        let emptied = emptied.filter_map(|name| self.cluster().node_named(name)).collect_vec();
+        emptied.into_iter().for_each(|node| drop(self.bring_tenants_into_play(node)));
         self.events = events.into();
     }
 

@@ -102,7 +102,8 @@ fn is_promised_to(volume: &PersistentVolume, claim: &VolumeClaim) -> bool {
 fn suitable<'a>(cluster: &'a Cluster, claim: &VolumeClaim) -> Vec<&'a Arc<PersistentVolume>> {
     let compatible = cluster.objects().volumes.iter().filter(|volume| {
         let same_form = volume.spec.volume_mode == claim.spec.volume_mode
-            && volume.spec.volume_attributes_class_name == claim.spec.volume_attributes_class_name;
+            && (volume.spec.volume_attributes_class_name == claim.spec.volume_attributes_class_name
+                || !cluster.version.has(Behaviour::VolumeAttributesClasses));
         volume.class_name() == claim.class_name()
             && same_form
             && volume.size() >= claim.size()

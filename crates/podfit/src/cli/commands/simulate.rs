@@ -26,9 +26,9 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
     }
     let scenario = Scenario { events: args.events.events(&args.world, &world)?, ..Scenario::default() };
     let about = about(&world);
-    let (simulation, world) = podfit_whatif::simulate_into(world, &scenario);
+    let (simulation, mut world) = podfit_whatif::simulate_into(world, &scenario);
+    let answer = Simulate::new(about, simulation, |pod| podfit_why::cause_of_wait(&mut world, pod));
     std::mem::forget(world);
-    let answer = Simulate { about, simulation };
     output.show("simulate", &answer)?;
     Ok(if answer.simulation.is_fine() { Status::Fine } else { Status::Finding })
 }

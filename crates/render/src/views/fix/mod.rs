@@ -44,9 +44,9 @@ impl Answer for Fixes {
         }
         document.push(Block::Gap);
         document.blocks.extend(match cases.len() {
-            0 => Some(Block::Verdict(Tone::Good, msg!("fix-head-not-needed"))),
-            1 => None,
-            _ => Some(Block::Aside(msg!("fix-in-order"))),
+            0 => vec![Block::Verdict(Tone::Good, msg!("fix-head-not-needed")), Block::Aside(msg!("fix-ask-more"))],
+            1 => Vec::new(),
+            _ => vec![Block::Aside(msg!("fix-in-order"))],
         });
         document.blocks.extend(self.written.as_ref().filter(|_| !cases.is_empty()).map(
             |files| match files.is_empty() {

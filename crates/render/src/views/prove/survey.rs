@@ -1,5 +1,6 @@
 //! What is guaranteed, as a table.
 
+use podfit_model::labels::ZONE;
 use podfit_model::{Arg, Message, msg};
 use podfit_whatif::{Measure, Outcome, Proof, Survey, Sweep, Verdict};
 
@@ -9,7 +10,8 @@ use crate::{Block, Cell, Table};
 fn topic(measure: &Measure) -> Message {
     match measure {
         Measure::Per(_) => msg!("survey-per-node"),
-        Measure::Skew(_) => msg!("survey-skew"),
+        Measure::Skew(key) if key == ZONE => msg!("survey-skew"),
+        Measure::Skew(key) => msg!("survey-skew-over", key = key),
         Measure::Ready => msg!("survey-ready"),
         _ => msg!("survey-scheduled"),
     }
@@ -29,7 +31,7 @@ fn finding(verdict: &Verdict) -> Arg {
 fn sweep_finding(sweep: &Sweep) -> Message {
     match (&sweep.broken, sweep.outcome()) {
         (Some((name, _)), _) => msg!("survey-fails-for", name = name),
-        (None, Outcome::Holds) => msg!("survey-always"),
+        (None, Outcome::Holds) => msg!("survey-survives"),
         (None, _) => msg!("survey-partly", survived = sweep.survived, all = sweep.all),
     }
 }

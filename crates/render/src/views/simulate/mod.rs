@@ -3,8 +3,10 @@
 mod json;
 pub(super) mod whereabouts;
 
+use std::sync::Arc;
+
 use itertools::Itertools;
-use podfit_model::{Arg, msg};
+use podfit_model::{Arg, Message, Pod, msg};
 use podfit_whatif::{Change, Simulation, Stage};
 use podfit_world::run::Eviction;
 
@@ -15,11 +17,14 @@ use crate::{Answer, Block, Cell, Document, Table, Tone};
 
 const MOST_ROWS: usize = 8;
 const MOST_REASONS: usize = 3;
+const MOST_CAUSES: usize = 20;
 
 pub struct Simulate {
     /// Says which cluster this is about.
-    pub about: Document,
+    about: Document,
     pub simulation: Simulation,
+    /// For the first of [`Simulation::waits`], why no node takes their first pod.
+    causes: Vec<Option<Message>>,
 }
 
 impl Answer for Simulate {
@@ -54,6 +59,11 @@ impl Answer for Simulate {
 }
 
 impl Simulate {
+    pub fn new(about: Document, simulation: Simulation, cause_of: impl FnMut(&Arc<Pod>) -> Option<Message>) -> Self {
+        let causes = simulation.waits().values().take(MOST_CAUSES).map(|pods| pods[0]).map(cause_of).collect();
+        Self { about, simulation, causes }
+    }
+
     fn verdict(&self) -> Block {
         let Simulation { pods, stuck, stages, .. } = &self.simulation;
         let waiting = pods.iter().filter(|placement| placement.node.is_none()).count();
@@ -117,19 +127,16 @@ impl Simulate {
 
     /// The pods without a node, by what the scheduler says of them.
     fn waiting(&self, verbose: bool) -> Vec<Block> {
-        let waiting =
-            self.simulation.pods.iter().filter_map(|placement| Some((placement.wait.as_ref()?, &placement.pod)));
-        let mut pods = waiting.clone().into_group_map();
-        let reasons = waiting.map(|(wait, _)| wait).unique().collect_vec();
-        let shown = if verbose { usize::MAX } else { MOST_REASONS };
+        let (waits, shown) = (self.simulation.waits(), if verbose { usize::MAX } else { MOST_REASONS });
         let mut blocks = Vec::new();
-        for wait in reasons.iter().take(shown) {
-            let names = Arg::some_of(pods.remove(wait).into_iter().flatten().map(|pod| name_of(pod)), 3);
-            blocks.extend([Block::Paragraph(msg!("simulate-pending", pods = names)), whereabouts::wait(wait)]);
+        for (index, (wait, pods)) in waits.iter().enumerate().take(shown) {
+            let names = Arg::some_of(pods.iter().map(|pod| name_of(pod)), 3);
+            blocks.push(Block::Paragraph(msg!("simulate-pending", pods = names)));
+            blocks.extend(self.causes.get(index).cloned().flatten().map(Block::Bullet));
+            blocks.push(whereabouts::wait(wait));
         }
-        if !pods.is_empty() {
-            blocks.push(Block::Aside(msg!("simulate-more-pending", more = pods.values().map(Vec::len).sum::<usize>())));
-        }
+        let more: usize = waits.values().skip(shown).map(Vec::len).sum();
+        blocks.extend((more > 0).then(|| Block::Aside(msg!("simulate-more-pending", more = more))));
         blocks
     }
 }

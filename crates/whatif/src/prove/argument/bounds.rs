@@ -54,13 +54,15 @@ impl Bounds {
         let homes = ledger.homes.iter().filter(|((group, revision), _)| *group == subject && remains(*revision));
         let homes = homes.fold(NodeSet::default(), |all, (_, nodes)| all | nodes);
         let replicas = run.group_in(&ledger.stage.ended, subject).active().count();
-        let apart = apart(run, &kinds, &first);
+        let apart = apart(run, &kinds, &first, &homes);
+        let has_slots = is_checked_by(run, &kinds, Plugin::NodeResourcesFit, &homes);
         let (at_first, has_port) =
-            (first.iter().copied().counts(), share_ports(run, &kinds) && first.iter().all_unique());
+            (first.iter().copied().counts(), share_ports(run, &kinds, &homes) && first.iter().all_unique());
         let cap = |node| match has_port
             || apart.iter().any(|(key, _)| run.cluster().nodes_with_label(key).contains(node))
         {
             true => 1,
+            false if !has_slots => replicas,
             false => slots(run, &kinds, node).saturating_add(at_first.get(&node).copied().unwrap_or(0)).min(replicas),
         };
         let caps = homes.iter().map(|node| (node, cap(node))).collect();
@@ -154,12 +156,20 @@ impl Bounds {
     }
 }
 
-fn is_checked_by(kinds: &[&Prospect], plugin: Plugin) -> bool {
-    kinds.iter().filter_map(|kind| kind.candidate.as_ref()).all(|it| it.profile.filters.contains(&plugin))
+/// Whether the plugin's rules bind each replica on all of these nodes.
+fn is_checked_by(run: &Run, kinds: &[&Prospect], plugin: Plugin, nodes: &NodeSet) -> bool {
+    kinds.iter().filter_map(|kind| kind.candidate.as_ref()).all(|it| {
+        it.profile.filters.contains(&plugin)
+            && !it
+                .profile
+                .extensions
+                .iter()
+                .any(|extension| extension.may_exempt(run.cluster(), plugin).intersects(nodes))
+    })
 }
 
 /// Each replica arrives only in a domain that has none, and the first ones were apart already.
-fn apart(run: &Run, kinds: &[&Prospect], first: &[NodeId]) -> Vec<(Name, Message)> {
+fn apart(run: &Run, kinds: &[&Prospect], first: &[NodeId], homes: &NodeSet) -> Vec<(Name, Message)> {
     let cluster = run.cluster();
     let keys_of = |kind: &Prospect| {
         let terms =
@@ -170,17 +180,18 @@ fn apart(run: &Run, kinds: &[&Prospect], first: &[NodeId]) -> Vec<(Name, Message
     };
     let all = kinds.iter().filter(|it| it.candidate.is_some()).map(|kind| keys_of(kind)).collect_vec();
     let shared = all.last().into_iter().flatten().filter(|(key, _)| {
-        is_checked_by(kinds, Plugin::InterPodAffinity)
+        is_checked_by(run, kinds, Plugin::InterPodAffinity, homes)
             && all.iter().all(|keys| keys.iter().any(|(other, _)| other == key))
             && first.iter().filter_map(|node| cluster.node(*node).labels().get(key)).all_unique()
     });
     shared.map(|(key, location)| (key.clone(), msg!("argued-apart", key = key, at = at(location.clone())))).collect()
 }
 
-fn share_ports(run: &Run, kinds: &[&Prospect]) -> bool {
+fn share_ports(run: &Run, kinds: &[&Prospect], homes: &NodeSet) -> bool {
     let ports = |kind: &Prospect| host_ports(&kind.pod.spec, run.world.version).collect_vec();
     let is_shared = |port| kinds.iter().all(|kind| ports(kind).contains(&port));
-    is_checked_by(kinds, Plugin::NodePorts) && kinds.first().is_some_and(|kind| ports(kind).into_iter().any(is_shared))
+    is_checked_by(run, kinds, Plugin::NodePorts, homes)
+        && kinds.first().is_some_and(|kind| ports(kind).into_iter().any(is_shared))
 }
 
 /// How many replicas the node's free resources can take.
@@ -191,7 +202,7 @@ fn slots(run: &Run, kinds: &[&Prospect], node: NodeId) -> usize {
         })
     };
     let kinds = kinds.iter().copied().filter(|kind| kind.candidate.is_some()).take(MOST_KINDS).collect_vec();
-    if kinds.len() == MOST_KINDS || !is_checked_by(&kinds, Plugin::NodeResourcesFit) || kinds.iter().any(ignores_some) {
+    if kinds.len() == MOST_KINDS || kinds.iter().any(ignores_some) {
         return usize::MAX;
     }
     let names = kinds.first().into_iter().flat_map(|kind| kind.demands[0].keys());
@@ -227,7 +238,8 @@ fn grows_only(run: &Run, outlook: &Outlook, index: usize, subject: usize) -> boo
 /// A pod joins a domain only if that stays within `maxSkew` of the emptiest, which never falls.
 fn levels(run: &Run, ledger: &Ledger<'_>, kinds: &[&Prospect], first: &[NodeId], homes: &NodeSet) -> Vec<Level> {
     let candidates = kinds.iter().filter_map(|kind| kind.candidate.as_ref()).collect_vec();
-    let Some(candidate) = candidates.last().filter(|_| is_checked_by(kinds, Plugin::PodTopologySpread)) else {
+    let Some(candidate) = candidates.last().filter(|_| is_checked_by(run, kinds, Plugin::PodTopologySpread, homes))
+    else {
         return Vec::new();
     };
     let is_one_template = kinds.iter().all(|kind| kind.revision == kinds[0].revision);

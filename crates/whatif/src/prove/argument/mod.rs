@@ -68,7 +68,6 @@ pub(super) fn argue(run: &mut Run, start: &State, outlook: &Outlook, jury: &mut 
 
 fn is_arguable(run: &mut Run, start: &State, outlook: &Outlook) -> bool {
     run.restore(start);
-    let mut candidates = outlook.prospects().filter_map(|prospect| prospect.candidate.as_ref());
     let names_node = |stage: &StageOutlook| {
         let mut groups = stage.began.groups.iter().filter_map(|group| group.workload.as_ref());
         groups.any(|workload| !workload.template().spec.node_name.is_empty())
@@ -77,7 +76,6 @@ fn is_arguable(run: &mut Run, start: &State, outlook: &Outlook) -> bool {
         && run.cluster().nominees().next().is_none()
         && !run.has_quotas()
         && !outlook.stages.iter().any(names_node)
-        && candidates.all(|candidate| candidate.profile.extensions.is_empty())
 }
 
 /// Whether the event can take pods off their nodes other than through their controllers or a drain.
@@ -117,12 +115,17 @@ impl<'a> Ledger<'a> {
             self.settled[group] = self.settled[group].max(most);
             self.ever[group] += self.settled[group] * rounds + if is_rolling { wanted } else { 0 };
         }
-        let reachable = run.reachable_nodes();
+        let (reachable, mut homes) = (run.reachable_nodes(), self.homes.clone());
         for prospect in &stage.prospects {
             *self.homes.entry((prospect.group, prospect.revision)).or_default() |= &prospect.possible;
             self.has_casualties |= !prospect.possible.is_subset(&reachable);
         }
         self.has_casualties |= strikes(run.event());
+        for prospect in &stage.prospects {
+            let reach = &prospect.possible - &room::never_resorted_to(run, self, prospect);
+            *homes.entry((prospect.group, prospect.revision)).or_default() |= &reach;
+        }
+        self.homes = homes;
     }
 
     /// For a drain, the groups whose budgets allow an eviction whenever all their pods are Ready.

@@ -1,7 +1,7 @@
 //! Shows by counting that the other pods in play are too few to shut a pod out of every node.
 
 use itertools::Itertools;
-use podfit_engine::{Candidate, NodeId, NodeSet, Role, Rule, Spread, host_ports};
+use podfit_engine::{ExtensionRule, NodeId, NodeSet, Role, Rule, Spread, host_ports};
 use podfit_model::{Name, Resources};
 use podfit_world::Event;
 use podfit_world::run::{Controller, Pace, Run};
@@ -33,15 +33,28 @@ struct Rivals {
 
 /// Whether some node takes the pod whenever things have settled, or with `always` at any moment.
 pub(super) fn is_left(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, always: bool) -> bool {
-    prospect.candidate.as_ref().and_then(|candidate| count(run, ledger, prospect, candidate, always)) == Some(true)
+    count(run, ledger, prospect, open_nodes(run, prospect), always) == Some(true)
 }
 
-fn count(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, candidate: &Candidate, always: bool) -> Option<bool> {
-    let cluster = run.cluster();
+/// The pod's nodes of last resort, if another node takes it at any moment.
+pub(super) fn never_resorted_to(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect) -> NodeSet {
+    let nodes = last_resorts(run, prospect).fold(NodeSet::default(), |all, (_, nodes)| all | &nodes);
+    let is_spare =
+        !nodes.is_empty() && count(run, ledger, prospect, open_nodes(run, prospect) - &nodes, true) == Some(true);
+    if is_spare { nodes } else { NodeSet::default() }
+}
+
+fn last_resorts(run: &Run, prospect: &Prospect) -> impl Iterator<Item = (ExtensionRule, NodeSet)> {
+    prospect.candidate.iter().flat_map(|candidate| {
+        candidate.profile.extensions.iter().filter_map(|extension| extension.last_resort(run.cluster(), candidate))
+    })
+}
+
+fn count(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, open: NodeSet, always: bool) -> Option<bool> {
+    let (cluster, candidate) = (run.cluster(), prospect.candidate.as_ref()?);
     let needs = prospect.terms(Role::Needs).collect_vec();
     // The first of a set of pods that want each other decides where the others can go.
     let follows_its_like = !needs.is_empty() && needs.iter().all(|term| cluster.term_selects(term, &prospect.pod));
-    let open = open_nodes(run, prospect);
     if follows_its_like || cluster.score(candidate, &prospect.possible).is_err() {
         return None;
     }
@@ -88,7 +101,9 @@ fn count(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, candidate: &Candid
 
 /// The nodes that take the pod for the whole stage, unless other pods in play shut them.
 fn open_nodes(run: &Run, prospect: &Prospect) -> NodeSet {
-    let firm = prospect.filtering.rejections.iter().filter(|it| !matches!(it.rule, Rule::SpreadSkew { .. }));
+    let yielding = last_resorts(run, prospect).map(|(rule, _)| Rule::Extension(rule.into())).collect_vec();
+    let is_firm = |rule: &Rule| !matches!(rule, Rule::SpreadSkew { .. }) && !yielding.contains(rule);
+    let firm = prospect.filtering.rejections.iter().filter(|it| is_firm(&it.rule));
     let mut open = firm.fold(&prospect.possible & &run.reachable_nodes(), |left, it| left - &it.nodes);
     if let Some(Event::Drain(names)) = run.event() {
         names.iter().filter_map(|name| run.cluster().node_named(name)).for_each(|node| open.remove(node));
@@ -188,7 +203,12 @@ impl Rivals {
                 self.most_claims as i64,
             )
         });
-        of_resources.chain(of_volumes).min().unwrap_or(0) as usize
+        let of_extensions = pod.candidate.iter().flat_map(|candidate| {
+            let extensions = candidate.profile.extensions.iter();
+            extensions
+                .map(move |it| it.pods_until_rejection(run.cluster(), candidate, node).min(PLENTY as usize) as i64)
+        });
+        of_resources.chain(of_volumes).chain(of_extensions).min().unwrap_or(0) as usize
     }
 }
 
