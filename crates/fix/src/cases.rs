@@ -116,9 +116,10 @@ impl<'a> Round<'a> {
         let meter = Meter::new(self.limits, request.has_time, world.cluster.all_nodes().len());
         let backdrop = Backdrop { arrivals: self.others(world, patient), leaving: self.backdrop.leaving.clone() };
         let checker = Checker { request, meter: &meter, patient };
-        let mut search = Search { checker, backdrop: &backdrop, kinds: &self.kinds, is_running: false };
+        let mut search = Search { checker, backdrop: &backdrop, kinds: &self.kinds, is_running: false, waiting: 0 };
         let (now, _) = search.screen(world, &Plan::default(), &Effects::default());
         search.is_running = !now.placed.is_empty() || patient.pods(world).iter().any(|pod| pod.has_node());
+        search.waiting = now.left.len();
         let (trouble, breach) = diagnose(world, &search, &now)?;
 
         let mut found = search.run(world, breach.as_ref(), &[], self.limits.fixes, false);
@@ -131,7 +132,7 @@ impl<'a> Round<'a> {
         if request.risky {
             found.append(&mut risky);
         }
-        found.sort_by_key(|fix| search.rank(&fix.plan));
+        found.sort_by_key(|fix| search.rank(&fix.plan).once_checked(fix.is_proved));
         for (pod, node) in found.iter().filter_map(|fix| fix.placement.placed.last()) {
             world.assume_for(pod, world.cluster.node_named(node));
         }
@@ -143,6 +144,7 @@ impl<'a> Round<'a> {
             trouble,
             fixes: found.iter().map(|fix| describe(world, patient, fix)).collect(),
             withheld: risky.first().map(|fix| describe(world, patient, fix).summary),
+            too_large_in: now.left.first().and_then(|pod| beyond_every_node(world, pod)),
             ran_out_of_time: !meter.has_time(),
         };
         Some((case, found.into_iter().next()))
@@ -163,6 +165,13 @@ impl<'a> Round<'a> {
         self.backdrop.arrivals = self.others(world, patient);
         self.backdrop.arrivals.extend(fix.placement.placed.iter().skip(running).cloned());
     }
+}
+
+/// A resource of which no node has enough for the pod, even when empty.
+fn beyond_every_node(world: &World, pod: &Arc<Pod>) -> Option<Name> {
+    let (cluster, requests) = (&world.cluster, world.candidate_of(pod).ok()?.requests);
+    let most = |name| cluster.all_nodes().iter().map(|node| cluster.allocatable(node, name)).max().unwrap_or(0);
+    requests.iter().find(|(name, asked)| asked.counted_as(name) > most(name)).map(|(name, _)| name.clone())
 }
 
 /// What is wrong, and what the proof found if it took one to show it.

@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_model::{Kind, Object, Objects, Workload};
+use podfit_model::{Object, Objects};
 use podfit_whatif::{Claim, Effort, Outcome, prove};
 use podfit_world::{Event, Scenario, Target, World};
 
@@ -84,15 +83,15 @@ impl Checker<'_> {
         let own = if let Patient::Workload(workload) = cured { Object::from_workload(workload.clone()) } else { None };
         let applied: Objects = own.into_iter().chain(effects.put.iter().cloned()).collect();
         let edited = plan.edited().filter_map(|whose| if let Patient::Workload(it) = whose { Some(it) } else { None });
-        // A Job is recreated, and a CronJob's next one starts from nothing.
-        let is_retried = |it: &&Arc<Workload>| keeps_waiting_pods(it) || matches!(it.kind, Kind::Job | Kind::CronJob);
-        let retried = edited.filter(is_retried).map(|it| Event::DeletePending(it.clone()));
+        let retried = edited.filter(|it| keeps_waiting_pods(it)).map(|it| Event::DeletePending(it.clone()));
         let added = effects.twins.iter().map(|(like, count)| Event::AddNodes(*count, like.clone()));
         let events = added.chain([Event::Apply(applied)]).chain(retried).map(|event| (String::new(), event));
         let events = events.chain(self.request.events.iter().cloned()).collect_vec();
-        let own = match self.of_all(&world, &events, subjects(cured), false) {
-            Ruling::Broken(breach) => Ruling::Broken(Breach { needs_events: true, ..breach }),
-            ruling => ruling,
+        // Starting over is the run from empty.
+        let is_shown = matches!(cured, Patient::Workload(_)) && plan.starts_over(self.patient);
+        let own = match (!is_shown).then(|| self.of_all(&world, &events, subjects(cured), false)) {
+            Some(Ruling::Broken(breach)) => Ruling::Broken(Breach { needs_events: true, ..breach }),
+            ruling => ruling.unwrap_or(Ruling::Holds),
         };
         let workloads = plan.edited().filter(|whose| *whose != self.patient && matches!(whose, Patient::Workload(_)));
         let others = workloads.flat_map(subjects).chain(plan.moved().cloned().map(Target::Pod));

@@ -14,6 +14,7 @@ use crate::patient::{Owner, Patient, unmerge_label_keys};
 use crate::plan::{Effects, Plan, late_class};
 
 const IF_THERE: &str = " --ignore-not-found";
+const UNBOUND: &str = " --field-selector spec.nodeName=";
 
 /// JSON in single quotes, which reads better than the backslashes of double ones.
 fn quote_patch(patch: &[Value]) -> String {
@@ -44,6 +45,15 @@ pub(crate) fn goes_unnoticed(patient: &Patient, plan: &Plan) -> bool {
     plan.edited().next().is_some() && plan.edited().all(|whose| whose != patient)
 }
 
+/// The same goes for a rolling update's new pods, if only the old ones have the rule.
+pub(crate) fn sheds_anti_affinity(Rewrite { before, after, .. }: &Rewrite) -> bool {
+    let terms = |workload: &Workload| workload.template().spec.affinity.pod_anti_affinity.required.len();
+    before.workload().zip(after.workload()).is_some_and(|(before, after)| {
+        let rolls = after.kind == Kind::Deployment && after.spec.strategy.kind == StrategyKind::RollingUpdate;
+        rolls && terms(after) < terms(before)
+    })
+}
+
 /// A workload's old pods outlast the commands, so a new try would come too soon.
 pub(crate) fn wakes_pods(patient: &Patient, plan: &Plan) -> bool {
     goes_unnoticed(patient, plan) && plan.edited().all(|whose| whose.workload().is_none())
@@ -65,7 +75,7 @@ pub(crate) fn commands(world: &World, patient: &Patient, plan: &Plan, effects: &
             }
             Action::Stop(whose) => shell.stop(whose),
             Action::ResetClaim { class, .. } => shell.copy_class(class),
-            Action::Spec(..) | Action::Fields(..) | Action::Move(_) => {}
+            Action::Spec(..) | Action::Fields(..) | Action::Move(_) | Action::Restart => {}
         }
     }
     let is_own = |rewrite: &&Rewrite| match (patient, &rewrite.before) {
@@ -74,13 +84,22 @@ pub(crate) fn commands(world: &World, patient: &Patient, plan: &Plan, effects: &
     };
     // The way is cleared first, so that the patient's new pods find it open.
     let (own, others): (Vec<_>, Vec<_>) = effects.rewrites.iter().partition(is_own);
-    others.into_iter().for_each(|rewrite| shell.rewrite(rewrite, false));
+    others.into_iter().for_each(|rewrite| shell.rewrite(rewrite, Reach::WaitingPods));
     plan.moved().for_each(|pod| shell.move_pod(pod));
-    own.into_iter().for_each(|rewrite| shell.rewrite(rewrite, true));
+    let reach =
+        if plan.starts_over(patient) || patient.workload().is_none() { Reach::AllPods } else { Reach::WaitingPods };
+    own.into_iter().for_each(|rewrite| shell.rewrite(rewrite, reach));
     if wakes_pods(patient, plan) {
         patient.pods(world).iter().filter(|pod| !pod.has_node()).for_each(|pod| shell.wake(pod));
     }
     Some(shell.lines)
+}
+
+/// Which of a changed object's pods the commands have scheduled anew.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    WaitingPods,
+    AllPods,
 }
 
 struct Shell<'a> {
@@ -124,17 +143,17 @@ impl Shell<'_> {
         self.run(&format!("uncordon {}", quote(node.name())));
     }
 
-    fn rewrite(&mut self, rewrite: &Rewrite, is_own: bool) {
+    fn rewrite(&mut self, rewrite: &Rewrite, reach: Reach) {
         match (&rewrite.before, rewrite.after.workload()) {
             (Object::Node(_), _) => {}
-            (Object::Pod(pod), _) => self.rewrite_pod(pod, rewrite, is_own),
+            (Object::Pod(pod), _) => self.rewrite_pod(pod, rewrite, reach),
             (Object::PersistentVolumeClaim(_), _) => self.lines.push(self.recreation(&rewrite.before, &rewrite.patch)),
-            (_, Some(workload)) => self.rewrite_workload(workload, rewrite),
+            (_, Some(workload)) => self.rewrite_workload(workload, rewrite, reach),
             (object, None) => self.patch(object, &rewrite.patch),
         }
     }
 
-    fn rewrite_pod(&mut self, pod: &Pod, rewrite: &Rewrite, is_own: bool) {
+    fn rewrite_pod(&mut self, pod: &Pod, rewrite: &Rewrite, reach: Reach) {
         // The server's copy has what admission added.
         let stored = self.world.objects.get(Kind::Pod, pod.namespace(), pod.name());
         let stored = stored.and_then(|stored| Rewrite::new(stored, rewrite.steps.clone()));
@@ -142,12 +161,13 @@ impl Shell<'_> {
         if is_allowed_in_place(&rewrite.steps) && !pod.has_node() {
             return self.patch(before, patch);
         }
-        let unbind = (is_own && pod.has_node()).then(|| set("/spec/nodeName", ""));
+        let unbind = (reach == Reach::AllPods && pod.has_node()).then(|| set("/spec/nodeName", ""));
         let patch = patch.iter().cloned().chain(unbind).chain(for_readmission(after)).collect_vec();
         self.lines.push(self.recreation(before, &patch));
     }
 
-    fn rewrite_workload(&mut self, workload: &Arc<Workload>, Rewrite { before, patch, .. }: &Rewrite) {
+    fn rewrite_workload(&mut self, workload: &Arc<Workload>, rewrite: &Rewrite, reach: Reach) {
+        let Rewrite { before, patch, .. } = rewrite;
         if let Some(file) = before.workload().and_then(|given| self.unapplied_file(given)) {
             self.run(&format!("apply -n {} -f {}", quote(&workload.metadata.namespace), quote(&file)));
         }
@@ -156,13 +176,18 @@ impl Shell<'_> {
             return self.lines.push(self.recreation(before, &patch));
         }
         self.patch(before, patch);
-        if keeps_waiting_pods(workload) {
-            let (namespace, selector) = (quote(&workload.metadata.namespace), quote(&workload.selector().to_string()));
-            let mut waiting = self.world.pods_of(workload);
-            waiting.retain(|pod| !pod.has_node());
-            match waiting.iter().map(|pod| quote(pod.name())).join(" ") {
+        let (namespace, selector) = (quote(&workload.metadata.namespace), quote(&workload.selector().to_string()));
+        if sheds_anti_affinity(rewrite) {
+            let (deployment, kubectl) = (address(workload.kind, &workload.metadata), &self.kubectl);
+            let wake = format!("{kubectl} delete pod -n {namespace} -l {selector}{UNBOUND}");
+            self.run(&format!("rollout status {deployment} --timeout=40s || {wake}"));
+        } else if keeps_waiting_pods(workload) {
+            let unbound = if reach == Reach::AllPods { "" } else { UNBOUND };
+            let mut pods = self.world.pods_of(workload);
+            pods.retain(|pod| reach == Reach::AllPods || !pod.has_node());
+            match pods.iter().map(|pod| quote(pod.name())).join(" ") {
                 none if none.is_empty() => {
-                    self.run(&format!("delete pod -n {namespace} -l {selector} --field-selector spec.nodeName="));
+                    self.run(&format!("delete pod -n {namespace} -l {selector}{unbound}"));
                 }
                 names => self.run(&format!("delete pod {names} -n {namespace}{IF_THERE}")),
             }

@@ -4,7 +4,9 @@ use itertools::Itertools;
 use podfit_model::{Arg, Kind, Message, Name, Node, Object, StrategyKind, msg};
 use podfit_world::World;
 
-use crate::commands::{commands, goes_unnoticed, is_allowed_in_place, keeps_waiting_pods, wakes_pods};
+use crate::commands::{
+    commands, goes_unnoticed, is_allowed_in_place, keeps_waiting_pods, sheds_anti_affinity, wakes_pods,
+};
 use crate::edit::{Action, Edit, NodeAction};
 use crate::manifest::source_of;
 use crate::patch::Rewrite;
@@ -28,10 +30,12 @@ pub(crate) fn describe(world: &World, patient: &Patient, found: &Found) -> Fix {
         .chain((!placement.victims.is_empty()).then(|| msg!("fix-cost-victims", pods = victims)))
         .chain(plan.edited().flat_map(|whose| restarts(world, whose, found, whose == patient)))
         .chain(goes_unnoticed(patient, plan).then(|| delay(patient, plan)))
+        .chain(effects.rewrites.iter().any(sheds_anti_affinity).then(|| msg!("fix-cost-wake-rollout")))
         .chain(found.next_rollout_sticks.then(|| msg!("fix-cost-next-rollout")));
     let changes =
         effects.rewrites.iter().filter(|rewrite| !is_awaited(plan, &rewrite.before)).map(change).collect_vec();
-    let only_patches = plan.actions().all(|action| matches!(action, Action::Spec(..) | Action::Fields(..)));
+    let only_patches =
+        plan.actions().all(|action| matches!(action, Action::Spec(..) | Action::Fields(..) | Action::Restart));
     Fix {
         summary: all_of(clauses.into_iter().flatten()),
         outcome: outcome(world, placement.placed.iter().map(|(_, node)| node).chain(&placement.kept)),
@@ -128,7 +132,8 @@ fn outcome<'a>(world: &World, nodes: impl Iterator<Item = &'a Name>) -> Message 
 
 /// What an edit of someone's spec does to the pods that exist.
 fn restarts(world: &World, whose: &Patient, found: &Found, is_own: bool) -> Vec<Message> {
-    let runs = !is_own || found.was_running;
+    let starts_over = is_own && found.plan.starts_over(whose);
+    let runs = (!is_own || found.was_running) && !starts_over;
     let Some(workload) = whose.workload() else {
         let mut of_pods = found.effects.rewrites.iter().filter(|rewrite| matches!(rewrite.before, Object::Pod(_)));
         return match whose {
@@ -146,7 +151,7 @@ fn restarts(world: &World, whose: &Patient, found: &Found, is_own: bool) -> Vec<
         (workload.kind == Kind::Job).then(|| msg!("fix-cost-recreate-job")),
         (workload.kind == Kind::CronJob || is_scheduled).then(|| msg!("fix-cost-cron")),
         (runs && rolls).then(|| msg!("fix-cost-rollout", whose = whose.name())),
-        keeps_waiting_pods(workload).then(|| msg!("fix-cost-delete-waiting", kind = workload.kind)),
+        (keeps_waiting_pods(workload) && !starts_over).then(|| msg!("fix-cost-delete-waiting", kind = workload.kind)),
         (runs && !rolls && has_old_terms && !world.pods_of(workload).is_empty()).then(|| msg!("fix-cost-old-terms")),
         is_managed.map(|owner| msg!("fix-cost-managed", owner = format!("{}/{}", owner.kind, owner.name))),
     ];
@@ -158,7 +163,7 @@ fn actors(plan: &Plan) -> Vec<Message> {
     let actors = plan.actions().filter_map(|action| match action {
         Action::Spec(whose, _) | Action::Stop(whose) => Some(owner(whose.namespace())),
         Action::Fields(object, _) => Some(owner(&object.metadata().namespace)),
-        Action::Node(_, NodeAction::Await) => None,
+        Action::Node(_, NodeAction::Await) | Action::Restart => None,
         Action::Node(..) | Action::Move(_) | Action::ResetClaim { .. } => Some(msg!("fix-actor-administrator")),
         Action::AddNodes { .. } => Some(msg!("fix-actor-buyer")),
     });

@@ -68,6 +68,8 @@ pub(crate) enum Action {
     /// Has a running pod start again on another node.
     Move(Arc<Pod>),
     Stop(Patient),
+    /// Deletes all of the patient's pods once its template is edited.
+    Restart,
     /// Replaces a claim with an empty one, of a class that waits for the pod.
     ResetClaim {
         claim: Arc<VolumeClaim>,
@@ -97,6 +99,7 @@ impl Hash for Action {
             Self::AddNodes { like, count } => (like.name(), count).hash(state),
             Self::Move(pod) => pod.metadata.key().hash(state),
             Self::Stop(whose) => whose.metadata().key().hash(state),
+            Self::Restart => {}
             Self::ResetClaim { claim, .. } => claim.metadata.key().hash(state),
         }
     }

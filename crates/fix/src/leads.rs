@@ -16,6 +16,7 @@ pub(crate) struct Rank {
     rules_lost: usize,
     disruption: Disruption,
     size: usize,
+    only_simulated: bool,
     bend: usize,
 }
 
@@ -25,8 +26,13 @@ impl Rank {
             rules_lost: plan.ideas().filter(|(remedy, _)| remedy.loses_a_rule()).count(),
             disruption: plan.edits.iter().map(|edit| edit.disruption(patient, is_running)).max().unwrap_or_default(),
             size: plan.ideas().count(),
+            only_simulated: false,
             bend: plan.ideas().map(|(remedy, _)| remedy as usize).sum(),
         }
+    }
+
+    pub fn once_checked(self, is_proved: bool) -> Self {
+        Self { only_simulated: !is_proved, ..self }
     }
 }
 

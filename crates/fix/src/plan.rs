@@ -75,6 +75,12 @@ impl Plan {
         whose.unique()
     }
 
+    /// Whether none of the patient's pods outlives the commands. A Job is recreated; a CronJob's next one is new.
+    pub fn starts_over(&self, patient: &Patient) -> bool {
+        let is_job = patient.workload().is_some_and(|workload| matches!(workload.kind, Kind::Job | Kind::CronJob));
+        self.edited().any(|whose| whose == patient) && (is_job || self.actions().any(|it| *it == Action::Restart))
+    }
+
     pub fn moved(&self) -> impl Iterator<Item = &Arc<Pod>> {
         self.actions().filter_map(|action| if let Action::Move(pod) = action { Some(pod) } else { None })
     }
@@ -112,7 +118,7 @@ impl Plan {
         }
         for action in self.actions() {
             match action {
-                Action::Spec(..) => {}
+                Action::Spec(..) | Action::Restart => {}
                 Action::Fields(object, steps) => draft(object.clone(), steps.clone()),
                 Action::Node(node, action) => draft(Object::Node(node.clone()), node_steps(world, node, action)),
                 Action::AddNodes { like, count } => effects.twins.push((like.name().clone(), *count)),

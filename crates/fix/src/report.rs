@@ -62,6 +62,8 @@ pub struct Case {
     pub fixes: Vec<Fix>,
     /// The summary of a fix that was held back as risky.
     pub withheld: Option<Message>,
+    /// A resource of which no node has enough for its pod, even when empty.
+    pub too_large_in: Option<Name>,
     pub ran_out_of_time: bool,
 }
 

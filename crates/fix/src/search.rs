@@ -37,6 +37,8 @@ pub(crate) struct Search<'a> {
     pub backdrop: &'a Backdrop,
     pub kinds: &'a OnceCell<Vec<NodeKind>>,
     pub is_running: bool,
+    /// How many of the patient's pods find no node as things stand.
+    pub waiting: usize,
 }
 
 impl Search<'_> {
@@ -148,8 +150,16 @@ impl Search<'_> {
         }
         let mut stage = Stage::new(world, self.backdrop, &effects, meter);
         let placement = stage.place(&cured, &effects, anew);
-        let proposer =
-            Proposer { request, patient, cured: &cured, placement: &placement, kinds: self.kinds, gone, risky };
+        let proposer = Proposer {
+            request,
+            patient,
+            cured: &cured,
+            placement: &placement,
+            kinds: self.kinds,
+            gone,
+            waiting: self.waiting,
+            risky,
+        };
         for next in proposer.leads(&mut stage, lead, breach) {
             leads.push(self.rank(&next.plan), next);
         }

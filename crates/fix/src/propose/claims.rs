@@ -1,6 +1,7 @@
 //! Rules that would make a claim true.
 
 use podfit_engine::{Filtering, Rule};
+use podfit_model::labels::{HOSTNAME, ZONE};
 use podfit_model::{
     LabelSelector, Name, Operator, PodAffinityTerm, Requirement, SpreadConstraint, WhenUnsatisfiable, msg, pointer,
 };
@@ -12,7 +13,9 @@ use crate::edit::{Edit, Remedy};
 use crate::patch::Step;
 
 pub(super) fn meet(scene: &Scene<'_>, filtering: &Filtering, Claim { measure, op, bound, .. }: &Claim) -> Vec<Edit> {
-    let Some(key) = measure.key() else { return Vec::new() };
+    let Some(key) = measure.key() else {
+        return if *measure == Measure::Ready { scatter(scene) } else { Vec::new() };
+    };
     let mut edits = match measure {
         Measure::Count(_, value) if *bound == 0 => vec![confine(scene, key, Operator::NotIn, value)],
         Measure::Count(_, value) if *op != Op::AtMost => vec![confine(scene, key, Operator::In, value)],
@@ -20,15 +23,19 @@ pub(super) fn meet(scene: &Scene<'_>, filtering: &Filtering, Claim { measure, op
     };
     let skew = if matches!(measure, Measure::Skew(_)) { (*bound).max(1) } else { 1 };
     edits.extend(spread(scene, key, i32::try_from(skew).unwrap_or(i32::MAX)));
-    let pods = scene.placement.placed.len() + scene.placement.kept.len();
-    if pods <= scene.cluster().domains(key).len() {
-        edits.extend(keep_apart(scene, key));
-    }
+    edits.extend(keep_apart(scene, key));
     edits
         .into_iter()
         .map(|edit| edit.costing(msg!("fix-cost-new-rule")))
         .chain(open_domains(scene, filtering, key))
         .collect()
+}
+
+/// Rules under which the loss of one node or zone takes only some of the pods.
+fn scatter(scene: &Scene<'_>) -> Vec<Edit> {
+    let keys = [HOSTNAME, ZONE].map(Name::from).into_iter().filter(|key| scene.cluster().domains(key).len() > 1);
+    let edits = keys.flat_map(|key| [spread(scene, &key, 1), keep_apart(scene, &key)]).flatten();
+    edits.map(|edit| edit.costing(msg!("fix-cost-new-rule"))).collect()
 }
 
 /// Ways into the domains from which the pod's lasting rules shut it out altogether.
@@ -87,5 +94,6 @@ fn keep_apart(scene: &Scene<'_>, key: &Name) -> Option<Edit> {
         PodAffinityTerm { label_selector: Some(own_pods(scene)?), topology_key: key.clone(), ..Default::default() };
     let is_new = !scene.spec.affinity.pod_anti_affinity.required.contains(&term);
     let (step, says) = (Step::append(pointer::REQUIRED_ANTI_AFFINITY, term), msg!("fix-add-anti-affinity", key = key));
-    is_new.then(|| scene.edit(Remedy::Constrain, format!("apart {key}"), vec![step], says))
+    let has_room = scene.placement.placed.len() + scene.placement.kept.len() <= scene.cluster().domains(key).len();
+    (is_new && has_room).then(|| scene.edit(Remedy::Constrain, format!("apart {key}"), vec![step], says))
 }

@@ -69,6 +69,12 @@ pub(super) fn their_term(scene: &Scene<'_>, rule: &Rule, term: &Term, nodes: &No
     spare.into_iter().chain([edit(Remedy::Soften, soften(Role::Forbids, &at, written), says)]).collect()
 }
 
+/// The pod's own anti-affinity, as its siblings carry it: one edit changes both.
+pub(super) fn is_own_echo(scene: &Scene<'_>, rule: &Rule, nodes: &NodeSet) -> bool {
+    matches!(rule, Rule::Repelled(_))
+        && fewest_culprits(scene, rule, nodes).iter().all(|carrier| scene.patient.includes(scene.world, carrier))
+}
+
 fn shares(key: &Name) -> podfit_model::Message {
     if key == HOSTNAME { msg!("fix-cost-share-node") } else { msg!("fix-cost-share-domain", key = key) }
 }

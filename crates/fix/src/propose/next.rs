@@ -3,11 +3,12 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use podfit_engine::{Filtering, NodeSet, Rule};
+use podfit_engine::{Filtering, NodeSet};
 use podfit_model::{Name, Pod};
+use podfit_whatif::Measure;
 use podfit_world::{Event, NodeKind};
 
-use super::{Group, Scene, claims, groups, release, rollout, room};
+use super::{Group, Scene, claims, groups, neighbours, release, rollout, room};
 use crate::Request;
 use crate::check::Breach;
 use crate::edit::{Action, Edit, Remedy};
@@ -29,6 +30,8 @@ pub(crate) struct Proposer<'a> {
     pub kinds: &'a OnceCell<Vec<NodeKind>>,
     /// The nodes that the request's events take away.
     pub gone: Vec<Name>,
+    /// How many of its pods found no node before any edit.
+    pub waiting: usize,
     pub risky: bool,
 }
 
@@ -111,20 +114,24 @@ impl Proposer<'_> {
                 .last()
                 .is_some_and(|edit| matches!(&edit.action, Action::Spec(whose, _) if whose != self.patient));
         let mut groups = groups(filtering, &among);
+        for Group { rules, nodes } in groups.iter_mut().filter(|group| group.rules.len() > 1) {
+            rules.retain(|rule| !neighbours::is_own_echo(scene, rule, nodes));
+        }
         groups.retain(|group| {
-            group.rules.len() <= MOST_IDEAS
+            (1..=MOST_IDEAS).contains(&group.rules.len())
                 && stalled.is_none_or(|aim| group.rules.len() < aim.rules_against + usize::from(thins_out))
         });
         groups
     }
 
-    /// For each of the nearest groups whose every rule can be met, the edits against the first.
+    /// For each of the nearest groups whose every rule can be met, by an edit or a new node, the first edits.
     fn ways_out(&self, scene: &Scene<'_>, groups: &[Group<'_>]) -> Vec<(Edit, Option<Aim>)> {
         let open = groups.iter().filter_map(|Group { rules, nodes }| {
-            let against = |rule: &&Rule| Some(scene.against(rule, nodes, self.risky)).filter(|edits| !edits.is_empty());
-            let by_rule: Vec<_> = rules.iter().map(against).collect::<Option<_>>()?;
+            let against = rules.iter().map(|rule| (*rule, scene.against(rule, nodes, self.risky)));
+            let (unmet, met): (Vec<_>, Vec<_>) = against.partition(|(_, edits)| edits.is_empty());
+            let rest = Group { rules: unmet.into_iter().map(|(rule, _)| rule).collect(), nodes: nodes.clone() };
             let aim = Aim { nodes: nodes.clone(), rules_against: rules.len(), pods_left: self.pods_left() };
-            let first = by_rule.into_iter().next()?;
+            let (_, first) = met.into_iter().next().filter(|_| !room::fresh_would_do(scene, &rest).is_empty())?;
             Some(first.into_iter().map(move |edit| (edit, Some(aim.clone()))))
         });
         open.take(MOST_GROUPS).flatten().collect()
@@ -133,7 +140,9 @@ impl Proposer<'_> {
     fn after_proof(&self, scene: &Scene<'_>, filtering: &Filtering, breach: &Breach) -> Vec<Edit> {
         let mut edits = Vec::new();
         if breach.needs_events {
-            edits.extend(rollout::ease_rollout(scene));
+            edits.extend(rollout::ease_rollout(scene, self.waiting));
+            let needs_ready_pods = self.request.claims.iter().any(|claim| claim.measure == Measure::Ready);
+            edits.extend(rollout::restart(scene).filter(|_| breach.is_stuck && !needs_ready_pods));
         }
         if !breach.is_stuck {
             let broken = breach.claims.iter().map(|index| &self.request.claims[*index]);

@@ -3,23 +3,23 @@
 use std::sync::Arc;
 
 use podfit_model::labels::POD_TEMPLATE_HASH;
-use podfit_model::{Behaviour, CountOrPercent, Kind, Object, StrategyKind, Workload, msg, pointer};
+use podfit_model::{Behaviour, CountOrPercent, Kind, Object, Workload, msg, pointer};
+use podfit_world::run::Pace;
 use podfit_world::wanted_replicas;
 use serde_json::json;
 
 use super::Scene;
+use crate::commands::keeps_waiting_pods;
 use crate::edit::{Action, Edit, Remedy};
 use crate::patch::Step;
 use crate::patient::Patient;
 
+const MAX_UNAVAILABLE: &str = "/spec/strategy/rollingUpdate/maxUnavailable";
+
 /// How many pods a Deployment's rolling update may add, and how many it may take away.
 fn leeway(workload: &Workload) -> Option<(usize, usize)> {
-    let strategy = &workload.spec.strategy;
-    let (quarter, replicas) = (CountOrPercent::Percent("25%".into()), wanted_replicas(workload));
-    let rolling = strategy.rolling_update.clone().unwrap_or_default();
-    let surge = rolling.max_surge.as_ref().unwrap_or(&quarter).of_rounded_up(replicas);
-    let unavailable = rolling.max_unavailable.as_ref().unwrap_or(&quarter).of_rounded_down(replicas);
-    (workload.kind == Kind::Deployment && strategy.kind == StrategyKind::RollingUpdate).then_some((surge, unavailable))
+    let pace = Pace::of(workload, wanted_replicas(workload)).filter(|_| workload.kind == Kind::Deployment)?;
+    Some((pace.surge, pace.unavailable))
 }
 
 /// Whether no old pod leaves before a new one has a node.
@@ -27,7 +27,8 @@ pub(crate) fn needs_surge(workload: &Workload) -> bool {
     leeway(workload).is_some_and(|(surge, unavailable)| surge > 0 && unavailable == 0)
 }
 
-pub(super) fn ease_rollout(scene: &Scene<'_>) -> Vec<Edit> {
+/// The `waiting` replicas are unavailable already, and use up that much of `maxUnavailable`.
+pub(super) fn ease_rollout(scene: &Scene<'_>, waiting: usize) -> Vec<Edit> {
     let Patient::Workload(workload) = scene.patient else { return Vec::new() };
     let Some((surge, unavailable)) = leeway(workload) else { return Vec::new() };
     let strategy = |value, says| own_fields(workload, "strategy", Step::set("/spec/strategy", value), says);
@@ -37,8 +38,13 @@ pub(super) fn ease_rollout(scene: &Scene<'_>) -> Vec<Edit> {
         edits.extend(own_fields(workload, "paused", Step::remove("/spec/paused"), msg!("fix-resume")));
     }
     if unavailable == 0 {
-        let step = Step::set("/spec/strategy/rollingUpdate/maxUnavailable", 1);
+        let step = Step::set(MAX_UNAVAILABLE, 1);
         edits.extend(own_fields(workload, "strategy", step, msg!("fix-unavailable")).map(|it| it.costing(one_down())));
+    }
+    if (unavailable.max(1)..wanted_replicas(workload)).contains(&waiting) {
+        let (step, left) = (Step::set(MAX_UNAVAILABLE, waiting + 1), wanted_replicas(workload) - waiting - 1);
+        let edit = own_fields(workload, "strategy", step, msg!("fix-unavailable-more", most = waiting + 1));
+        edits.extend(edit.map(|edit| edit.costing(msg!("fix-cost-one-down", left = left))));
     }
     if (surge, unavailable) != (0, 1) {
         let edit = strategy(rolling(0, 1), msg!("fix-no-surge"));
@@ -50,6 +56,14 @@ pub(super) fn ease_rollout(scene: &Scene<'_>) -> Vec<Edit> {
     let recreate = strategy(json!({"type": "Recreate"}), msg!("fix-recreate"));
     edits.extend(recreate.map(|edit| Edit { remedy: Remedy::Drop, ..edit }.costing(msg!("fix-cost-recreate"))));
     edits
+}
+
+/// For a workload whose controller would keep its old pods, and their rules, until the new ones run.
+pub(super) fn restart(scene: &Scene<'_>) -> Option<Edit> {
+    let Patient::Workload(workload) = scene.patient else { return None };
+    let is_edited = *scene.spec != workload.template().spec;
+    let edit = Edit::new(Remedy::Drop, "restart", Action::Restart).saying(msg!("fix-restart"));
+    (is_edited && keeps_waiting_pods(workload)).then(|| edit.costing(msg!("fix-cost-restart")))
 }
 
 fn rolling(surge: usize, unavailable: usize) -> serde_json::Value {

@@ -129,3 +129,55 @@ fn why_ends_with_the_best_fix_or_points_to_fix() {
     let text = podfit(&format!("why {}", report("init-container-dominates"))).exits(1).stdout;
     assert!(text.contains("podfit fix member-0") && !text.contains("Fix (checked)"), "{text}");
 }
+
+fn workload(kind: &str, replicas: usize, spec: &str) -> String {
+    let template =
+        format!("{{metadata: {{labels: {{app: web}}}}, spec: {{{spec} containers: [{{name: c, image: i}}]}}}}");
+    let (version, spec) = match kind {
+        "Job" => ("batch/v1", format!("parallelism: {replicas}")),
+        _ => ("apps/v1", format!("replicas: {replicas}, selector: {{matchLabels: {{app: web}}}}")),
+    };
+    format!("{{apiVersion: {version}, kind: {kind}, metadata: {{name: web}}, spec: {{{spec}, template: {template}}}}}")
+}
+
+#[test]
+fn a_softened_anti_affinity_comes_with_what_gets_rid_of_the_old_pods() {
+    let apart = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: \
+                 [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}]}},";
+    let softened = |kind, nodes: usize, replicas| {
+        let nodes = (0..nodes).map(|index| node(&format!("n{index}"), ""));
+        let fix = answer(&nodes.chain([workload(kind, replicas, apart)]).collect::<Vec<_>>())["fixes"][1].take();
+        assert_eq!(fix["proved"], true, "{fix}");
+        fix["summary"].as_str().unwrap().strip_prefix("make anti-affinity to app=web a preference").unwrap().to_owned()
+    };
+    assert!(softened("Deployment", 3, 5).ends_with("(maxUnavailable: 3)"));
+    assert_eq!(softened("Deployment", 60, 70), "", "the default 25% is more than the ten that wait");
+    assert!(softened("StatefulSet", 3, 5).starts_with("; delete the running pods"));
+    assert_eq!(softened("Job", 3, 5), "");
+}
+
+#[test]
+fn pods_are_kept_apart_so_that_a_drain_leaves_one_ready() {
+    let objects = [node("n1", ""), node("n2", ""), node("n3", ""), workload("Deployment", 2, "")].join("\n---\n");
+    let line = "fix deploy/web -f - -o json --expect ready>=1 --drain n1";
+    let answer = PODFIT.feed(line.split(' '), format!("---\n{objects}")).exits(0).json();
+    assert_eq!(answer["fixes"][0]["summary"], "allow one pod per kubernetes.io/hostname with a required anti-affinity");
+}
+
+#[test]
+fn a_pod_that_is_too_large_for_every_node_is_told_so() {
+    let text = podfit(&format!("fix {}", report("init-container-dominates"))).exits(1).stdout;
+    assert!(text.contains("only a new kind of node can help"), "{text}");
+}
+
+#[test]
+fn the_tke_fix_is_proved_though_other_workloads_arrive_too() {
+    assert!(fixes(&story("tke", "asked")).iter().all(|fix| fix["proved"] == true));
+}
+
+#[test]
+fn the_command_that_why_offers_works_as_it_stands() {
+    let text = podfit(&format!("why {}", story("pool-scaled", "asked"))).exits(1).stdout;
+    let offered = text.lines().find_map(|line| Some(line.split_once("podfit fix ")?.1)).unwrap();
+    podfit(&format!("fix {offered}")).exits(0);
+}

@@ -97,7 +97,13 @@ fn commands_give_the_pods_nodes() {
     let Some(bench) = Bench::start() else { return };
     stories(&bench);
     reports(&bench);
+}
+
+#[test]
+fn commands_suit_each_kind_of_owner() {
+    let Some(bench) = Bench::start() else { return };
     other_kinds_on_a_live_cluster(&bench);
+    more_replicas_than_nodes(&bench);
     a_failed_recreation_loses_nothing(&bench);
 }
 
@@ -183,7 +189,7 @@ fn pod(name: &str, spec: Value) -> Value {
 fn two_nodes(bench: &Bench, taints: Value) {
     bench.clear();
     bench.0.load_objects(["a", "b"].map(|name| {
-        json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": {"disk": "ssd"}}, "spec": {"taints": taints},
+        json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": {"disk": "ssd", "kubernetes.io/hostname": name}}, "spec": {"taints": taints},
             "status": {"allocatable": {"cpu": "2", "pods": "9"}, "capacity": {"cpu": "2", "pods": "9"}}})
     }));
 }
@@ -230,6 +236,20 @@ fn other_kinds_on_a_live_cluster(bench: &Bench) {
     bench.0.load_objects([pod("wide", spec("1500m"))]);
     bench.cure(&bench.live(), 3);
     assert!(!bench.0.kubectl(["get", "nodes"]).contains("SchedulingDisabled"));
+}
+
+/// The running pods' own anti-affinity outlives the edit, and would keep their replacements out.
+fn more_replicas_than_nodes(bench: &Bench) {
+    for kind in ["Deployment", "StatefulSet"] {
+        let term = json!({"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "web"}}});
+        let apart = json!({"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}});
+        let mut web = workload(kind, "web", with(spec("100m"), "affinity", apart));
+        web["spec"]["replicas"] = 3.into();
+        two_nodes(bench, Value::Null);
+        bench.0.load_objects([web]);
+        bench.until_one_waits();
+        bench.cure(&bench.live(), 3);
+    }
 }
 
 fn a_failed_recreation_loses_nothing(bench: &Bench) {

@@ -149,3 +149,4 @@ capacity-grow = Add { $like }
 capacity-after-rollout = The rollout of { $workload } has finished, so its old pods are gone.
 survey-skew-over = Worst skew over { $key }
 survey-survives = Yes.
+argued-sparse = Some { $key } always stays empty, so the spread constraint{ $at } allows at most { $most } in each.

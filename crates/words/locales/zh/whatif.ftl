@@ -139,3 +139,4 @@ capacity-grow = 增加 { $like }
 capacity-after-rollout = { $workload } 的滚动更新已完成，旧 Pod 均已退出。
 survey-skew-over = { $key } 上的最大偏差
 survey-survives = 能
+argued-sparse = 总有一个 { $key } 是空的，因此拓扑分布约束{ $at }使每个域最多有 { $most } 个副本。

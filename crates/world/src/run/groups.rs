@@ -124,7 +124,8 @@ impl Run {
         let phase = match node {
             None => Phase::Pending,
             Some(_) if !is_active(&pod) => Phase::Terminating,
-            Some(node) if pod.status.is_ready() && self.is_reachable(node) => Phase::Ready,
+            // One that comes into play later must add no step to the states that came before.
+            Some(node) if (pod.status.is_ready() || self.has_begun) && self.is_reachable(node) => Phase::Ready,
             Some(_) => Phase::Starting,
         };
         let nominated = if pod.status.nominated_node_name.is_empty() { None } else { cluster.nominated_node(&pod) };

@@ -53,6 +53,7 @@ pub struct Run {
     seated: FxHashMap<PodId, ReplicaId>,
     /// Groups that were changed by something other than their own steps.
     disturbed: Vec<usize>,
+    has_begun: bool,
 }
 
 impl Run {
@@ -72,8 +73,10 @@ impl Run {
             seats: FxHashMap::default(),
             seated: FxHashMap::default(),
             disturbed: Vec::new(),
+            has_begun: false,
         };
         run.prepare(scenario);
+        run.has_begun = true;
         run
     }
 

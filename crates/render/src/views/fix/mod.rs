@@ -99,6 +99,8 @@ fn closing(case: &Case, in_full: bool) -> Vec<Block> {
         !case.fixes.is_empty() && case.fixes.iter().all(|fix| fix.commands.is_empty() && fix.changes.is_empty());
     let lines = [
         by_hand.then(|| Block::Paragraph(msg!("fix-only-nodes"))),
+        (case.too_large_in.as_ref().filter(|_| case.fixes.is_empty()))
+            .map(|resource| Block::Paragraph(msg!("fix-only-larger", resource = resource))),
         case.withheld.clone().map(|summary| Block::Paragraph(msg!("fix-withheld", summary = summary))),
         case.fixes.is_empty().then(|| Block::Aside(msg!("fix-see-why", target = &case.target))),
         (!in_full && !case.fixes.is_empty()).then(|| Block::Aside(msg!("fix-see-others", target = &case.target))),

@@ -3,6 +3,7 @@
 //! Each gives up wherever one of its premises is in doubt, which costs only a search.
 
 mod bounds;
+mod limits;
 mod readiness;
 mod room;
 

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 use podfit_engine::{ExtensionRule, NodeId, NodeSet, Role, Rule, Spread, host_ports};
-use podfit_model::{Name, Resources};
+use podfit_model::labels::TAINT_UNSCHEDULABLE;
+use podfit_model::{Behaviour, Effect, InclusionPolicy, Name, Resources, Taint};
 use podfit_world::Event;
 use podfit_world::run::{Controller, Pace, Run};
 
@@ -91,7 +92,13 @@ fn count(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, open: NodeSet, alw
     // too, or be `maxSkew` ahead of it.
     let tally = cluster.spread_tally(candidate, at);
     let shut = |nodes| pods_to_shut(holds_of(nodes), rivals.uncounted, rivals.counted.clashing);
-    let domains = tally.domains.iter().map(|(_, pods, nodes)| (*pods as usize, shut(nodes))).collect_vec();
+    let uncounted = if always { NodeSet::default() } else { drained_and_honoured(run, prospect, spread) };
+    let domains = tally
+        .domains
+        .iter()
+        .filter(|(_, _, nodes)| !nodes.is_subset(&uncounted))
+        .map(|(_, pods, nodes)| (*pods as usize, shut(nodes)))
+        .collect_vec();
     let has_enough = domains.len() as i64 >= spread.constraint.min_domains.unwrap_or(1).into();
     let lowest = domains.iter().map(|(pods, shut)| pods + shut).min().filter(|_| has_enough).unwrap_or(0);
     let ahead = lowest + usize::try_from(spread.constraint.max_skew).ok()?;
@@ -109,6 +116,15 @@ fn open_nodes(run: &Run, prospect: &Prospect) -> NodeSet {
         names.iter().filter_map(|name| run.cluster().node_named(name)).for_each(|node| open.remove(node));
     }
     open
+}
+
+/// A node that this stage surely cordons, if the constraint then leaves it out.
+fn drained_and_honoured(run: &Run, prospect: &Prospect, spread: &Spread) -> NodeSet {
+    let is_honoured = spread.constraint.node_taints_policy == Some(InclusionPolicy::Honor)
+        && run.world.version.has(Behaviour::NodeInclusionPolicies)
+        && !Taint::new(TAINT_UNSCHEDULABLE, Effect::NoSchedule).is_tolerated_by(&prospect.pod.spec.tolerations);
+    let Some(Event::Drain(names)) = run.event().filter(|_| is_honoured) else { return NodeSet::default() };
+    names.iter().take(1).filter_map(|name| run.cluster().node_named(name)).collect()
 }
 
 /// How many more pods than `free` it takes to shut all these units, if `clashing` of them clash.
@@ -143,7 +159,13 @@ impl Rivals {
                 continue;
             }
             let keys = cast.iter().flat_map(|other| keys_between(run, pod, other)).unique().collect_vec();
-            let clashes = !keys.is_empty() || cast.iter().any(|other| share_a_port(run, pod, other));
+            let clashers =
+                cast.iter().filter(|it| !keys_between(run, pod, it).is_empty() || share_a_port(run, pod, it));
+            let clashing = match clashers.map(|other| other.revision).unique().collect_vec() {
+                none if none.is_empty() => 0,
+                old if !always && group == pod.group && !old.contains(&pod.revision) => pods.min(most_old(run, group)),
+                _ => pods,
+            };
             let is_near = cast
                 .iter()
                 .any(|it| ledger.homes.get(&(group, it.revision)).is_some_and(|homes| homes.intersects(open)));
@@ -162,7 +184,7 @@ impl Rivals {
                 .is_some_and(|it| it.spreads.iter().filter(|it| it.constraint.is_hard()).count() > 1);
             if is_steady_daemon
                 && group != pod.group
-                && !clashes
+                && clashing == 0
                 && claims == 0
                 && !has_spreads
                 && !cast.iter().any(is_counted)
@@ -173,7 +195,10 @@ impl Rivals {
             }
             rivals.largest.raise_to(&largest);
             rivals.most_claims = rivals.most_claims.max(claims);
-            let add = |force: &mut Force| *if clashes { &mut force.clashing } else { &mut force.plain } += pods;
+            let add = |force: &mut Force| {
+                force.clashing += clashing;
+                force.plain += pods - clashing;
+            };
             if cast.iter().any(is_counted) {
                 add(&mut rivals.counted);
             }
@@ -225,6 +250,15 @@ fn others(run: &Run, ledger: &Ledger<'_>, pod: &Prospect, group: usize) -> usize
             state.wanted.saturating_sub(pace.map_or(1, |pace| pace.unavailable.min(1)))
         }
         _ => ledger.settled[group].saturating_sub(1),
+    }
+}
+
+/// The most pods of earlier revisions that a group has once it has settled.
+fn most_old(run: &Run, group: usize) -> usize {
+    let state = run.group(group);
+    match state.workload.as_ref().filter(|_| keeps_one_revision(run, group)) {
+        Some(deployment) => Pace::of(deployment, state.wanted).map_or(0, |pace| state.wanted - pace.unavailable),
+        None => usize::MAX,
     }
 }
 
