@@ -4,11 +4,12 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_model::{Message, Name, Object, Pod, Problem, msg};
+use podfit_model::{Kind, Message, Name, Object, Pod, Problem, msg};
 use podfit_whatif::simulate;
 use podfit_world::{NodeKind, Scenario, Target, World};
 
 use crate::check::{Breach, Checker, Ruling, put_in_place};
+use crate::commands::keeps_waiting_pods;
 use crate::describe::describe;
 use crate::effort::{Limits, Meter};
 use crate::patient::Patient;
@@ -158,6 +159,14 @@ impl<'a> Round<'a> {
             world.intake.objects.workload(workload.kind, &namespace, &name).cloned()
         });
         let replaced = replaced.collect_vec();
+        let is_deleted = |pod: &Arc<Pod>| {
+            let is_left_waiting = !pod.has_node() && patient.workload().is_some_and(|it| keeps_waiting_pods(it));
+            fix.plan.starts_over(patient) || (is_left_waiting && fix.plan.edited().any(|whose| whose == patient))
+        };
+        if let Patient::Workload(_) = patient {
+            let deleted = patient.pods(world).into_iter().filter(is_deleted).collect_vec();
+            deleted.iter().for_each(|pod| world.delete(Kind::Pod, pod.namespace(), pod.name()));
+        }
         world.intake.replaced.extend(replaced);
         put_in_place(world, &fix.effects);
         let running =

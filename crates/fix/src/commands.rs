@@ -9,8 +9,9 @@ use podfit_world::{World, shell_word as quote};
 use serde_json::{Value, json};
 
 use crate::edit::{Action, NodeAction};
+use crate::inferred::unmerge_label_keys;
 use crate::patch::{Rewrite, Step, Verb};
-use crate::patient::{Owner, Patient, unmerge_label_keys};
+use crate::patient::{Owner, Patient};
 use crate::plan::{Effects, Plan, late_class};
 
 const IF_THERE: &str = " --ignore-not-found";

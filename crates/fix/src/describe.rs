@@ -24,7 +24,8 @@ pub(crate) fn describe(world: &World, patient: &Patient, found: &Found) -> Fix {
     let moves = placement.moved.iter().filter(|(pod, _)| plan.moved().any(|moved| is_same_pod(moved, pod)));
     let moves = moves.map(|(pod, node)| msg!("fix-cost-move", pod = pod.metadata.full_name(), node = node));
     let victims = Arg::some_of(&placement.victims, MOST_NAMED);
-    let costs = (plan.edits.iter().flat_map(|edit| edit.costs.iter().cloned()))
+    let weightiest_first = plan.edits.iter().sorted_by_key(|edit| std::cmp::Reverse(edit.remedy));
+    let costs = (weightiest_first.flat_map(|edit| edit.costs.iter().cloned()))
         .chain(pool_costs.into_iter().flatten())
         .chain(moves)
         .chain((!placement.victims.is_empty()).then(|| msg!("fix-cost-victims", pods = victims)))

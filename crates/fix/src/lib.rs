@@ -10,6 +10,7 @@ mod commands;
 mod describe;
 mod edit;
 mod effort;
+mod inferred;
 mod leads;
 mod manifest;
 mod patch;

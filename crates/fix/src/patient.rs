@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use podfit_model::labels::{CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH};
-use podfit_model::{
-    Arg, Kind, Message, Metadata, Name, Object, Pod, PodSpec, PodTemplate, Toleration, TolerationOperator, Workload,
-    WorkloadSelector, msg,
-};
+use podfit_model::{Arg, Kind, Message, Metadata, Name, Object, Pod, PodSpec, Workload, msg};
 use podfit_world::{Target, World};
+
+use crate::inferred::infer_owner;
 
 /// Objects are as given, before admission.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -168,71 +166,14 @@ impl Patient {
         }
     }
 
-    /// A Deployment's pods tell enough to follow its rollouts, so it is put in the world.
+    /// The owner is put in the world, unless it is a DaemonSet: its pods hide which nodes it selects.
     pub fn with_stand_in(self, world: &mut World) -> Self {
         let Self::Pods(_, Owner::Inferred(owner)) = &self else { return self };
         world.assume(msg!("fix-assume-owner", owner = owner.title()));
-        let Some(object) = Object::from_workload(owner.clone()).filter(|_| owner.kind == Kind::Deployment) else {
+        let Some(object) = Object::from_workload(owner.clone()).filter(|_| owner.kind != Kind::DaemonSet) else {
             return self;
         };
         world.put(object);
         Self::Workload(owner.clone())
-    }
-}
-
-fn infer_owner(world: &World, pod: &Pod, kind: Kind, name: Name) -> Workload {
-    let metadata = Metadata { name, namespace: pod.namespace().clone(), uid: "inferred".into(), ..Metadata::default() };
-    let mut owner = Workload { kind, metadata, ..Workload::default() };
-    let mut pods = world.pods_of(&owner);
-    pods.retain(|pod| !pod.metadata.is_terminating());
-    let hash = |pod: &Pod| pod.labels().get(POD_TEMPLATE_HASH).cloned();
-    let newest =
-        pods.iter().max_by_key(|pod| (pod.metadata.creation_timestamp, !pod.has_node())).map_or(pod, |pod| pod);
-    // In a rollout, the pods that wait are taken for its surge.
-    let is_rolling = pods.iter().any(|pod| hash(pod) != hash(newest));
-    let replicas = pods.iter().filter(|pod| !is_rolling || pod.has_node()).count().max(1);
-    let template = template_of(newest, kind);
-    owner.spec.replicas = i32::try_from(replicas).ok();
-    owner.spec.selector =
-        Some(WorkloadSelector { match_labels: template.metadata.labels.clone(), ..Default::default() });
-    *owner.template_mut() = template;
-    owner
-}
-
-/// The pod without what its controller and admission gave it.
-fn template_of(pod: &Pod, kind: Kind) -> PodTemplate {
-    let mut labels = pod.labels().clone();
-    labels.retain(|key, _| key != POD_TEMPLATE_HASH && key != CONTROLLER_REVISION_HASH);
-    let mut spec =
-        PodSpec { priority: None, preemption_policy: None, overhead: Default::default(), ..(*pod.spec).clone() };
-    let is_default = |toleration: &Toleration| {
-        let is_added = kind == Kind::DaemonSet || toleration.toleration_seconds == Some(300);
-        is_added
-            && toleration.key.starts_with("node.kubernetes.io/")
-            && toleration.operator == TolerationOperator::Exists
-    };
-    spec.tolerations.retain(|toleration| !is_default(toleration));
-    if kind == Kind::DaemonSet {
-        spec.affinity.node_affinity.required = None;
-    }
-    unmerge_label_keys(&mut spec);
-    let metadata = Metadata { labels, annotations: pod.metadata.annotations.clone(), ..Metadata::default() };
-    PodTemplate { metadata, spec }
-}
-
-/// Takes out the requirements that admission made of `matchLabelKeys`, and would refuse to make again.
-pub(crate) fn unmerge_label_keys(spec: &mut PodSpec) {
-    let affinity = &mut spec.affinity;
-    let terms = [&mut affinity.pod_affinity, &mut affinity.pod_anti_affinity].into_iter().flat_map(|terms| {
-        terms.required.iter_mut().chain(terms.preferred.iter_mut().map(|term| &mut term.pod_affinity_term))
-    });
-    let of_terms =
-        terms.map(|term| (&mut term.label_selector, [&term.match_label_keys[..], &term.mismatch_label_keys].concat()));
-    let spreads = spec.topology_spread_constraints.iter_mut();
-    let of_spreads = spreads.map(|spread| (&mut spread.label_selector, spread.match_label_keys.clone()));
-    for (selector, keys) in of_terms.chain(of_spreads) {
-        if let Some(selector) = selector {
-            selector.match_expressions.retain(|requirement| !keys.contains(&requirement.key));
-        }
     }
 }

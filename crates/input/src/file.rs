@@ -17,6 +17,7 @@ use crate::split::{Syntax, Window};
 /// A template action where YAML expects a line, an item or a value.
 static HELM_ACTION: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?m)^[ \t]*(?:- +)?(?:[^\s#]+: +[^\s#"']*)?(\{\{.*)"#));
+static COLOUR_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b\[[0-9;]*[mK]"));
 static KIND_FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"kind"?: *"?([A-Za-z]+?)(?:List)?(?-u:\b)"#));
 
 enum Content<'a> {
@@ -99,7 +100,7 @@ fn content(mut source: Source<'_>) -> Result<Content<'_>, Problem> {
             return Err(paste_too_large(source.place(1)));
         }
     }
-    Ok(Content::Whole(into_text(bytes)))
+    Ok(Content::Whole(COLOUR_CODE.replace_all(&into_text(bytes), "").into_owned()))
 }
 
 fn unrecognised(place: Location) -> Problem {

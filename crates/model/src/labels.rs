@@ -15,6 +15,8 @@ pub const BETA_REGION: &str = "failure-domain.beta.kubernetes.io/region";
 pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
 pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
 pub const POD_TEMPLATE_HASH: &str = "pod-template-hash";
+pub const POD_NAME: &str = "statefulset.kubernetes.io/pod-name";
+pub const POD_INDEX: &str = "apps.kubernetes.io/pod-index";
 pub const CONTROLLER_REVISION_HASH: &str = "controller-revision-hash";
 pub const NODE_NAME_FIELD: &str = "metadata.name";
 

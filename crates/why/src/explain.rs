@@ -82,6 +82,7 @@ impl<'a> Explainer<'a> {
                 _ if explanation.verdict == Verdict::Fits => {}
                 _ => pending::explain(self.world, &candidate, &filtering, &mut self.prospects, &mut explanation),
             }
+            explanation.doubtful = explanation.verdict == Verdict::Fits && recorded::names_unseen_affinity(pod);
             explanation.notes.splice(
                 0..0,
                 recorded::disagreement(pod, explanation.message.as_deref(), self.world.cluster.all_nodes().len()),

@@ -35,9 +35,19 @@ fn nodes_counted(message: &str) -> Option<usize> {
     message.strip_prefix("0/")?.split(' ').next()?.parse().ok()
 }
 
+/// As with `kubectl describe pod`, which leaves affinity out.
+pub(crate) fn names_unseen_affinity(pod: &Pod) -> bool {
+    let (affinity, names) = (&pod.spec.affinity, |clause| message(pod).is_some_and(|said| said.contains(clause)));
+    let selects_nodes = affinity.node_affinity.required.is_some() || !pod.spec.node_selector.is_empty();
+    (names("match pod anti-affinity rules") && affinity.pod_anti_affinity.required.is_empty())
+        || (names("match pod affinity rules") && affinity.pod_affinity.required.is_empty())
+        || (names("match Pod's node affinity") && !selects_nodes)
+}
+
 pub(crate) fn disagreement(pod: &Pod, ours: Option<&str>, nodes: usize) -> Option<Message> {
     let theirs = message(pod).filter(|theirs| ours.map(counts) != Some(counts(theirs)))?;
     let reason = match nodes_counted(theirs) {
+        _ if names_unseen_affinity(pod) => msg!("why-recorded-hidden"),
         Some(seen) if seen != nodes => msg!("why-recorded-other-count", seen = seen, nodes = nodes),
         _ => msg!("why-recorded-same-count"),
     };

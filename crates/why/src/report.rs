@@ -23,7 +23,7 @@ pub struct Report {
     /// Every node, in input order.
     pub nodes: Vec<NodeFacts>,
     pub subjects: Vec<Subject>,
-    /// Pods that could not be seen may hold the room, so "fits" is not certain.
+    /// Pods or rules that could not be seen may be in the way, so "fits" is not certain.
     pub undecided: bool,
     /// Pods that have a node and are still Pending, when no target was named.
     pub starting: Vec<Arc<Pod>>,
@@ -104,6 +104,8 @@ pub struct Explanation {
     /// The verdict is not the whole story: a preference lost, the pod has a node and still does
     /// not run, or it waits for a scheduler that does seem to exist.
     pub surprising: bool,
+    /// It fits, but the scheduler has refused it for a rule that the input does not show.
+    pub doubtful: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -164,6 +164,9 @@ pub fn why(world: &mut World, selection: &Selection, depth: Depth) -> Result<Rep
         zone: providers.zone(cluster.node(id)),
         pool: providers.pool(cluster.node(id)),
     };
+    let is_uncertain = |answer: &PodAnswer| {
+        answer.explanation.doubtful || (world.intake.hidden.contains(&Kind::Pod) && !answer.pod.has_node())
+    };
     let starting = world.objects.pods.iter().filter(|pod| !named && start::is_starting(pod) && selection.includes(pod));
     Ok(Report {
         files: world.intake.files.clone(),
@@ -171,8 +174,7 @@ pub fn why(world: &mut World, selection: &Selection, depth: Depth) -> Result<Rep
         version: world.version,
         assumptions: world.assumptions.clone(),
         nodes: cluster.all_nodes().iter().map(facts).collect(),
-        undecided: world.intake.hidden.contains(&Kind::Pod)
-            && subjects.iter().flat_map(|subject| &subject.pods).any(|pod| !pod.pod.has_node()),
+        undecided: subjects.iter().flat_map(|subject| &subject.pods).any(is_uncertain),
         subjects,
         starting: starting.cloned().collect(),
     })

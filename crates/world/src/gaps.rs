@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use podfit_model::labels::{CONTROLLER_REVISION_HASH, POD_TEMPLATE_HASH};
+use podfit_model::labels::{CONTROLLER_REVISION_HASH, POD_INDEX, POD_NAME, POD_TEMPLATE_HASH};
 use podfit_model::{Arg, Kind, Labels, Message, Metadata, Name, Object, Objects, Pod, Workload, msg};
 use rustc_hash::FxBuildHasher;
 
 use crate::World;
 use crate::owners::{controlled_by, deployment_behind};
-use crate::revision::{POD_INDEX, POD_NAME};
 
 /// Returns the assumptions that this takes.
 pub(crate) fn fill(world: &mut World) -> Vec<Message> {

@@ -11,6 +11,7 @@ mod replicas;
 mod revision;
 pub mod run;
 mod selection;
+mod stamp;
 mod template;
 mod twins;
 mod unmodelled;

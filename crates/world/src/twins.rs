@@ -13,7 +13,8 @@ use smol_str::format_smolstr;
 use crate::World;
 use crate::owners::is_daemon;
 use crate::provider::TaintAdvice;
-use crate::revision::{Identity, pin};
+use crate::revision::Identity;
+use crate::stamp::pin;
 
 /// With fewer nodes than this, a label that differs on each may still name a pool or a rack.
 const ENOUGH_TO_BE_SERIAL: usize = 12;

@@ -218,3 +218,9 @@ fn a_real_object_wins_over_a_pasted_one() {
     let intake = read(&format!("{}{NODES}", NODE.replace("n1", "w1")));
     assert_eq!(intake.objects.nodes.named("w1").unwrap().allocatable().amount("cpu").units(), 4);
 }
+
+#[test]
+fn a_terminals_colour_codes_are_no_part_of_the_text() {
+    let coloured = NODES.replace("NAME", "\u{1b}[1mNAME\u{1b}[0m").replace("w1", "\u{1b}[32;1mw1\u{1b}[m");
+    assert_eq!(names(&read(&coloured)), names(&read(NODES)));
+}

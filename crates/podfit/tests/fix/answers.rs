@@ -130,6 +130,9 @@ fn why_ends_with_the_best_fix_or_points_to_fix() {
     assert!(text.contains("podfit fix member-0") && !text.contains("Fix (checked)"), "{text}");
 }
 
+const APART: &str = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: \
+                 [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}]}},";
+
 fn workload(kind: &str, replicas: usize, spec: &str) -> String {
     let template =
         format!("{{metadata: {{labels: {{app: web}}}}, spec: {{{spec} containers: [{{name: c, image: i}}]}}}}");
@@ -142,11 +145,9 @@ fn workload(kind: &str, replicas: usize, spec: &str) -> String {
 
 #[test]
 fn a_softened_anti_affinity_comes_with_what_gets_rid_of_the_old_pods() {
-    let apart = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: \
-                 [{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}}]}},";
     let softened = |kind, nodes: usize, replicas| {
         let nodes = (0..nodes).map(|index| node(&format!("n{index}"), ""));
-        let fix = answer(&nodes.chain([workload(kind, replicas, apart)]).collect::<Vec<_>>())["fixes"][1].take();
+        let fix = answer(&nodes.chain([workload(kind, replicas, APART)]).collect::<Vec<_>>())["fixes"][1].take();
         assert_eq!(fix["proved"], true, "{fix}");
         fix["summary"].as_str().unwrap().strip_prefix("make anti-affinity to app=web a preference").unwrap().to_owned()
     };
@@ -180,4 +181,22 @@ fn the_command_that_why_offers_works_as_it_stands() {
     let text = podfit(&format!("why {}", story("pool-scaled", "asked"))).exits(1).stdout;
     let offered = text.lines().find_map(|line| Some(line.split_once("podfit fix ")?.1)).unwrap();
     podfit(&format!("fix {offered}")).exits(0);
+}
+
+#[test]
+fn a_stateful_set_known_only_by_its_pods_is_fixed_and_does_not_hold_up_the_next_target() {
+    let member = |ordinal: usize, node: &str| {
+        let owner = "{apiVersion: apps/v1, kind: StatefulSet, name: db, controller: true}";
+        let labels =
+            format!("{{app: web, controller-revision-hash: r1, statefulset.kubernetes.io/pod-name: db-{ordinal}}}");
+        let metadata = format!("name: db-{ordinal}, uid: u{ordinal}, labels: {labels}, ownerReferences: [{owner}]");
+        let volume = format!("{{name: data, persistentVolumeClaim: {{claimName: data-db-{ordinal}}}}}");
+        pod(&metadata, &format!("nodeName: '{node}', volumes: [{volume}], {APART}"))
+    };
+    let answer =
+        answer(&[node("n1", ""), member(0, "n1"), member(1, ""), pod("name: p", "nodeSelector: {disk: SSD},")]);
+    let softened = &answer["targets"][0]["fixes"][1];
+    assert_eq!(softened["commands"][1], "kubectl delete pod db-0 db-1 -n default --ignore-not-found", "{answer:#}");
+    assert!(softened["costs"][0].as_str().unwrap().starts_with("All the pods are down"), "{softened}");
+    assert_eq!(answer["targets"][1]["fixes"][0]["proved"], true, "{answer:#}");
 }

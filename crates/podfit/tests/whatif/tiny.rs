@@ -112,6 +112,7 @@ pub fn cluster(random: &mut Rng) -> Vec<Value> {
             objects.push(workload("Deployment", "other", 1, if random.bool() { json!({}) } else { apart(HOST, "web") }))
         }
         1 | 2 => objects.push(pod("resident", pick(random, &["web", "other"]), &format!("n{}", random.usize(..nodes)))),
+        3 | 4 => objects.extend(crowd(random)),
         _ => {}
     }
     if random.u8(..3) == 0 {
@@ -121,6 +122,19 @@ pub fn cluster(random: &mut Rng) -> Vec<Value> {
         make_super(random, &mut objects[nodes - 1..=nodes]);
     }
     objects
+}
+
+/// An absent owner's pods, of which one runs and one waits.
+fn crowd(random: &mut Rng) -> [Value; 2] {
+    let (app, kind) = (pick(random, &["web", "other", "other"]), pick(random, &["ReplicaSet", "StatefulSet"]));
+    let rules = if random.bool() { apart(pick(random, &[HOST, ZONE]), pick(random, &[app, "web"])) } else { json!({}) };
+    [("crowd-0", pick(random, &["n0", "n1"])), ("crowd-1", "")].map(|(name, node)| {
+        let mut pod = pod(name, app, node);
+        pod["metadata"]["ownerReferences"] =
+            json!([{"apiVersion": "apps/v1", "kind": kind, "name": "crowd", "controller": true}]);
+        pod["spec"]["affinity"] = rules["affinity"].clone();
+        pod
+    })
 }
 
 /// Turns a node into one of TKE's super nodes, and sometimes has the workload ask for such nodes.

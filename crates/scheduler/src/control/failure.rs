@@ -51,6 +51,7 @@ impl Control {
         let explains = report.is_new() && reason == Reason::Unschedulable && !is_nominated;
         let cause =
             explains.then(|| podfit_why::brief_cause(&self.mirror.cluster, candidate, &decision.filtering)).flatten();
+        let cause = cause.map(|cause| msg!("scheduler-cause", cause = cause));
         let cause =
             cause.map(|cause| if could_preempt { msg!("scheduler-could-preempt", cause = cause) } else { cause });
         self.send(Report { cause: cause.map(|cause| self.policy.language.say(&cause)), victims, ..report });

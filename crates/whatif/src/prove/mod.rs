@@ -4,6 +4,7 @@
 //! holds; adversaries, which can only break it; and a search of all runs, which does either.
 
 mod adversary;
+mod anchored;
 mod argument;
 mod counterexample;
 mod outlook;

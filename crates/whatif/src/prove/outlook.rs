@@ -11,9 +11,10 @@ use podfit_world::Event;
 use podfit_world::run::{Controller, Run, State};
 
 use super::adversary::Adversary;
+use super::anchored::Anchored;
 use super::{Effort, Jury};
 
-/// A kind of pod in one stage, judged with every pod in play taken away.
+/// A kind of pod in one stage, judged with every pod that may move taken away.
 pub(super) struct Prospect {
     pub group: usize,
     pub revision: usize,
@@ -37,6 +38,8 @@ pub(super) struct StageOutlook {
     pub ended: State,
     pub was_stuck: bool,
     pub prospects: Vec<Prospect>,
+    /// The same in every stage.
+    pub anchored: Arc<Anchored>,
 }
 
 pub(super) struct Outlook {
@@ -55,13 +58,16 @@ impl Outlook {
                 ended: run.state().clone(),
                 was_stuck: run.is_stuck(),
                 prospects: Vec::new(),
+                anchored: Arc::default(),
             });
         };
         Adversary::new(jury, effort, 0).play(run, note).then_some(())?;
         let mut moulds = BTreeMap::<usize, bool>::new();
         let mut is_tangled = run.events.iter().any(|(_, event)| changes_rules(event));
+        let anchored = Arc::new(Anchored::find(run, start));
         for stage in &mut stages {
-            enter(run, &stage.began, |mould, waits| *moulds.entry(mould).or_default() |= waits);
+            stage.anchored = anchored.clone();
+            enter(run, stage, |mould, waits| *moulds.entry(mould).or_default() |= waits);
             let lowest = moulds.keys().map(|mould| run.moulds()[*mould].pod.priority()).min();
             let lowest = run.cluster().residents().map(|(_, resident)| resident.pod.priority()).chain(lowest).min();
             stage.prospects =
@@ -69,8 +75,12 @@ impl Outlook {
             is_tangled |= has_tangled_storage(run, &stage.prospects);
         }
         run.restore(start);
-        let seated =
-            run.state().groups.iter().flat_map(|group| &group.replicas).filter(|it| it.node.or(it.nominated).is_some());
+        let seated = run
+            .state()
+            .groups
+            .iter()
+            .flat_map(|group| &group.replicas)
+            .filter(|it| it.node.or(it.nominated).is_some() && !anchored.has(it.id));
         let arriving = stages.iter().flat_map(|stage| &stage.prospects);
         let arriving = arriving.filter(|it| !it.possible.is_empty() || it.may_preempt || it.pod.has_node());
         let present: BTreeSet<usize> = seated.map(|it| it.mould).chain(arriving.map(|it| it.mould)).collect();
@@ -86,15 +96,15 @@ impl Outlook {
     }
 }
 
-/// Goes to the start of a stage, with every claim created and every pod in play taken away.
-pub(super) fn enter(run: &mut Run, began: &State, mut found: impl FnMut(usize, bool)) {
-    run.restore(began);
+/// Goes to the start of a stage, with every claim created and every pod that may move taken away.
+pub(super) fn enter(run: &mut Run, stage: &StageOutlook, mut found: impl FnMut(usize, bool)) {
+    run.restore(&stage.began);
     let groups =
         (0..run.groups().len()).filter(|group| run.groups()[*group].controller != Controller::Fixture).collect_vec();
     for group in &groups {
         run.cast(*group).into_iter().for_each(|(mould, waits)| found(mould, waits));
     }
-    run.lift(groups.into_iter());
+    run.lift(groups.into_iter(), |id| stage.anchored.has(id));
 }
 
 fn prospect(run: &mut Run, mould: usize, waits: bool, lowest_priority: i32) -> Prospect {

@@ -118,7 +118,7 @@ impl Reduction {
 }
 
 /// The group's controller will remove no pod in this stage, so it does not care which are Ready.
-fn is_calm(run: &Run, group: usize) -> bool {
+pub(super) fn is_calm(run: &Run, group: usize) -> bool {
     let state = run.group(group);
     let is_at_rest = |replica: &Replica| replica.revision == state.current && replica.choice == Choice::Kept;
     state.workload.is_none()

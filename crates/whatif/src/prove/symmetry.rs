@@ -45,7 +45,7 @@ impl Classes {
         let mut classes = Self::default();
         let most_pods = most_pods(run, outlook);
         for stage in &outlook.stages {
-            enter(run, &stage.began, |_, _| {});
+            enter(run, stage, |_, _| {});
             let prospects = stage.prospects.iter().filter(|prospect| !prospect.is_inert).collect_vec();
             let mut sets = vec![run.reachable_nodes(), domain_nodes(run, subject)];
             let mut keys: Vec<Name> = Vec::new();

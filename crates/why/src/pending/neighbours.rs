@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use podfit_engine::{Cluster, PodId, Role, Rule, Term};
-use podfit_model::labels::POD_TEMPLATE_HASH;
+use podfit_model::labels::{HOSTNAME, POD_TEMPLATE_HASH};
 use podfit_model::{Arg, Message, Name, Operator, Pod, msg};
 
 use super::Scene;
@@ -90,6 +90,12 @@ fn blocked_rollout(scene: &Scene<'_>, mut holders: impl Iterator<Item = PodId>) 
     holders.any(|other| is_predecessor(&world.cluster.resident(other).pod)).then(|| msg!("why-blocked-rollout"))
 }
 
+fn every_domain_taken(cluster: &Cluster, term: &Term, report: &RuleReport) -> Option<Message> {
+    let key = &term.spec().topology_key;
+    (key != HOSTNAME && report.nodes == *cluster.all_nodes())
+        .then(|| msg!("why-domains-taken", key = key, count = cluster.domains(key).len()))
+}
+
 pub(super) fn notes(scene: &Scene<'_>, report: &RuleReport) -> Vec<Message> {
     let (cluster, candidate) = (scene.cluster(), scene.candidate);
     let holders = || report.nodes.iter().flat_map(|node| cluster.culprits(candidate, &report.rule, node));
@@ -109,7 +115,10 @@ pub(super) fn notes(scene: &Scene<'_>, report: &RuleReport) -> Vec<Message> {
             implied.into_iter().chain(owned).collect()
         }
         Rule::PodAffinity(term) => missing_company(scene, term).into_iter().collect(),
-        Rule::PodAntiAffinity(_) => blocked_rollout(scene, holders()).into_iter().collect(),
+        Rule::PodAntiAffinity(term) => blocked_rollout(scene, holders())
+            .or_else(|| every_domain_taken(cluster, term, report))
+            .into_iter()
+            .collect(),
         // Replicas that shun each other say so on both sides; once is enough.
         Rule::Repelled(term) if Term::all_of(&candidate.pod).any(|own| own == *term) => Vec::new(),
         Rule::Repelled(term) => {

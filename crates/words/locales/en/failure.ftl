@@ -10,7 +10,10 @@ failure-nodes = { $count ->
    *[other] { $count } nodes
 }
 failure-all-nodes = every node
-failure-more = { $count } more pods have such a message; -v shows them.
+failure-more = { $count ->
+    [one] One more pod has
+   *[other] { $count } more pods have
+} such a message; -v shows all.
 failure-hides = The message counts only the first rule that each node failed, so clearing one reason may reveal the next. It names neither the nodes nor the pods in the way.
 failure-collect = For the full answer, podfit needs the nodes and the pods:
 failure-collect-forbidden = You may not list nodes. For the full answer, ask someone who may for the output of:

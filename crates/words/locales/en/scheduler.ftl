@@ -13,3 +13,4 @@ scheduler-needs-devices = it has a resource claim ({ $claim }), and podfit does 
 scheduler-needs-gang = it is part of a scheduling group, and podfit schedules one pod at a time. Recreate it with another schedulerName.
 scheduler-needs-config = the scheduler configuration asks for { $name }, an extender or plugin that podfit cannot run.
 scheduler-could-preempt = { $cause } Evicting pods of lower priority would make room, but this scheduler runs without --preempt.
+scheduler-cause = Cause: { $cause }

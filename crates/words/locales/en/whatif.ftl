@@ -143,10 +143,15 @@ capacity-limits = The next replica is kept off
 capacity-nodes = { $nodes } of { $all } nodes by
 capacity-growth = Any one of these would make room, DaemonSet pods counted:
 capacity-no-growth = No number of nodes of any existing pool would make room. podfit fix looks for a change that does.
-capacity-like = { $count } like { $node }
-capacity-grow-pool = { $nodes } more in pool { $pool }: { $like }
+capacity-like = { $count ->
+    [one] a node
+   *[other] { $count } nodes
+} like { $node }
+capacity-grow-pool = Add to pool { $pool }: { $like }
 capacity-grow = Add { $like }
 capacity-after-rollout = The rollout of { $workload } has finished, so its old pods are gone.
 survey-skew-over = Worst skew over { $key }
 survey-survives = Yes.
 argued-sparse = Some { $key } always stays empty, so the spread constraint{ $at } allows at most { $most } in each.
+simulate-cause = For { $pod }, { $cause }
+capacity-how = For the first, { $how }.

@@ -79,7 +79,7 @@ why-node-of-pool = { $node } (pool { $pool })
 
 why-cause-one = { $rule } alone rules out every node
 why-cause-several = { $count } rules together rule out every node: { $rules }
-why-brief = Cause: { $cause }. Nearest is { $node }: { $reasons }.
+why-brief = { $cause }. Nearest is { $node }: { $reasons }.
 why-no-nodes = The input has no nodes. Add them: kubectl get nodes,pods -A -o json | podfit why -f -
 why-aborted = { $nodes } nodes pass the filters, but the scheduler stops with the error below each time that it tries.
 why-preempts = To make room on { $node }, the scheduler evicts { $victims } (priority up to { $priority }).
@@ -187,6 +187,7 @@ why-untried-blocked = Under kube-scheduler's rules, it would still not fit: { $c
 why-recorded-differs = The scheduler's last message differs from this answer: "{ $recorded }". { $reason }
 why-recorded-other-count = It counted { $seen } nodes and the input has { $nodes }, so the message is stale or the dump is partial.
 why-recorded-same-count = The message may be stale, the dump may lack pods or volumes, or the scheduler may be customised or of another version (--scheduler-config, --kube-version).
+why-recorded-hidden = That message names an affinity, which this input does not show: believe the message, and add the pod's YAML to see the rule.
 
 ## Pods that fit or have a node.
 
@@ -289,6 +290,7 @@ why-example = Taking { $pod }, on { $node }:
 why-total = Sum
 why-total-meaning = other plugins score them alike
 why-head-because = { $verdict }: { $cause }
+why-head-may-fit = { $subject } fits { $node } as far as this input shows, but the scheduler has refused it
 why-says = kube-scheduler says: { $message }
 why-others = Also:
 why-more-subjects = … and { $count } more. Name one to see its answer, or use -v for all.
@@ -299,3 +301,4 @@ why-sentences = { $first } { $second }
 why-blocked-rollout = Those are its own old pods: a rollout added this one first, and waits for it before an old one may go. The default maxUnavailable, 25%, rounds down to 0 below 4 replicas. Set maxUnavailable: 1, or make the rule preferred.
 why-rollout-ends = Its template has changed, so it rolls out. These are the new pods, at the end of one likely run.
 why-rollout-stuck = Its template has changed, and the rollout gets stuck: { $reason }
+why-domains-taken = Each { $key } ({ $count } in all) has such a pod already, so only a node in a new one would take another.

@@ -13,3 +13,4 @@ scheduler-needs-devices = 它带有资源申领（{ $claim }），而 podfit 不
 scheduler-needs-gang = 它属于一个调度组，而 podfit 逐个调度 Pod。请换用其他 schedulerName 重新创建。
 scheduler-needs-config = 调度器配置要求使用 { $name }，而 podfit 无法运行这个扩展程序或插件。
 scheduler-could-preempt = { $cause }驱逐优先级较低的 Pod 可以腾出空间，但此调度器未启用 --preempt。
+scheduler-cause = 原因：{ $cause }

@@ -79,7 +79,7 @@ why-node-of-pool = { $node }（节点池 { $pool }）
 
 why-cause-one = 仅这一条就排除了所有节点：{ $rule }
 why-cause-several = { $count } 条规则共同排除了所有节点：{ $rules }
-why-brief = 原因：{ $cause }。最接近的是 { $node }：{ $reasons }。
+why-brief = { $cause }。最接近的是 { $node }：{ $reasons }。
 why-no-nodes = 输入中没有节点。请一并提供：kubectl get nodes,pods -A -o json | podfit why -f -
 why-aborted = 有 { $nodes } 个节点通过了过滤，但调度器每次尝试都会因下面的错误而中止。
 why-preempts = 为了在 { $node } 上腾出空间，调度器会驱逐 { $victims }（优先级最高为 { $priority }）。
@@ -184,6 +184,7 @@ why-untried-blocked = 即使按 kube-scheduler 的规则，它也无法调度：
 why-recorded-differs = 调度器最近一次的消息与此结果不同：“{ $recorded }”。{ $reason }
 why-recorded-other-count = 它统计了 { $seen } 个节点，而输入中有 { $nodes } 个，因此该消息已过时，或导出的数据不完整。
 why-recorded-same-count = 可能是消息已过时、导出的数据缺少 Pod 或卷，或者调度器经过定制或版本不同（--scheduler-config、--kube-version）。
+why-recorded-hidden = 该消息提到了亲和性，而此输入并未显示：请以该消息为准，并加入该 Pod 的 YAML 以查看这条规则。
 
 ## 可调度或已有节点的 Pod
 
@@ -283,6 +284,7 @@ why-example = 以 { $node } 上的 { $pod } 为例：
 why-total = 合计
 why-total-meaning = 其他插件给它们的得分相同
 why-head-because = { $verdict }：{ $cause }
+why-head-may-fit = 就此输入而言，{ $subject } 可以调度到 { $node }，但调度器已拒绝过它
 why-says = kube-scheduler 的消息：{ $message }
 why-others = 其他：
 why-more-subjects = ……还有 { $count } 项。指明其中一个即可查看，或用 -v 查看全部。
@@ -293,3 +295,4 @@ why-sentences = { $first }{ $second }
 why-blocked-rollout = 那些是它自己的旧 Pod：滚动更新先创建了这个 Pod，要等它就绪才会删除旧 Pod。副本少于 4 个时，默认的 maxUnavailable（25%）向下取整为 0。请设置 maxUnavailable: 1，或把规则改为偏好。
 why-rollout-ends = 它的模板已改变，因此会滚动更新。以下是一次可能的更新结束后的新 Pod。
 why-rollout-stuck = 它的模板已改变，而滚动更新会卡住：{ $reason }
+why-domains-taken = 每个 { $key }（共 { $count } 个）都已有这样的 Pod，因此只有位于新的域中的节点才能再容纳一个。

@@ -7,7 +7,8 @@ use smol_str::format_smolstr;
 
 use super::{Choice, Controller, Eviction, Phase, Replica, ReplicaId, Run, Slot, Verb};
 use crate::Refusal;
-use crate::revision::{Identity, Revision, pin};
+use crate::revision::{Identity, Revision};
+use crate::stamp::pin;
 use crate::twins::unborn;
 
 /// One revision of a group.

@@ -27,18 +27,22 @@ fn has_evicting_taint(node: &Node) -> bool {
     node.spec.taints.iter().any(|taint| taint.effect == Effect::NoExecute)
 }
 
-/// The nodes that the event can make pods leave.
-pub(super) fn emptied_by(event: &Event) -> Vec<&Name> {
-    match event {
-        Event::Drain(nodes) | Event::Lose(nodes) => nodes.iter().collect(),
-        Event::Apply(objects) => objects.nodes.iter().filter(|it| has_evicting_taint(it)).map(|it| it.name()).collect(),
-        _ => Vec::new(),
-    }
-}
-
 fn add_taint(node: &mut Node, key: &str, effect: Effect) {
     if !node.spec.taints.iter().any(|taint| taint.key == key && taint.effect == effect) {
         node.spec.taints.push(Taint::new(key, effect));
+    }
+}
+
+impl Event {
+    /// The nodes that it can make pods leave.
+    pub fn emptied_nodes(&self) -> Vec<&Name> {
+        match self {
+            Self::Drain(nodes) | Self::Lose(nodes) => nodes.iter().collect(),
+            Self::Apply(objects) => {
+                objects.nodes.iter().filter(|it| has_evicting_taint(it)).map(|it| it.name()).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 }
 

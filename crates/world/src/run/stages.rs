@@ -7,7 +7,6 @@ use podfit_model::{Kind, Node, Object, Objects, Pod, Workload, msg};
 use smol_str::format_smolstr;
 
 use super::making::Source;
-use super::node_events::emptied_by;
 use super::{Controller, Event, Phase, Run, Scenario, Slot};
 use crate::owners::is_active;
 use crate::revision::{hash_label, new_hash};
@@ -43,7 +42,7 @@ impl Run {
             events.insert(0, (format!("rollout of {titles}"), Event::Apply(rolling)));
         }
         // Before any event, so that the state that they come into play in is the input's.
-        let emptied = events.iter().flat_map(|(_, event)| emptied_by(event));
+        let emptied = events.iter().flat_map(|(_, event)| event.emptied_nodes());
         let emptied = emptied.filter_map(|name| self.cluster().node_named(name)).collect_vec();
         emptied.into_iter().for_each(|node| drop(self.bring_tenants_into_play(node)));
         self.events = events.into();

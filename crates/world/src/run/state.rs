@@ -245,9 +245,10 @@ impl Run {
     }
 
     /// Takes the pods of these groups out of the cluster, until the next [`Self::restore`].
-    pub fn lift(&mut self, groups: impl Iterator<Item = usize>) {
+    pub fn lift(&mut self, groups: impl Iterator<Item = usize>, stays: impl Fn(ReplicaId) -> bool) {
         for group in groups {
-            std::mem::take(&mut self.group_mut(group).replicas).iter().for_each(|replica| self.unseat(replica));
+            let lifted: Vec<_> = self.group_mut(group).replicas.extract_if(.., |replica| !stays(replica.id)).collect();
+            lifted.iter().for_each(|replica| self.unseat(replica));
         }
     }
 }

@@ -71,7 +71,13 @@ impl Answer for Room {
         if !capacity.growth.is_empty() {
             document.push(Block::Heading(msg!("capacity-growth")));
             document.blocks.extend(capacity.growth.iter().take(shown).map(|growth| Block::Bullet(option(growth))));
-            document.blocks.extend(capacity.growth.first().and_then(|growth| growth.how.clone()).map(Block::Aside));
+            document.blocks.extend(
+                capacity
+                    .growth
+                    .first()
+                    .and_then(|growth| growth.how.clone())
+                    .map(|how| Block::Aside(msg!("capacity-how", how = how))),
+            );
         } else if capacity.lacking > 0 {
             document.push(Block::Paragraph(msg!("capacity-no-growth")));
         }
@@ -125,7 +131,7 @@ fn option(growth: &Growth) -> Message {
     let like =
         Arg::some_of(growth.like.iter().map(|(node, count)| msg!("capacity-like", count = *count, node = node)), 4);
     match &growth.pool {
-        Some(pool) => msg!("capacity-grow-pool", nodes = growth.nodes, pool = pool, like = like),
+        Some(pool) => msg!("capacity-grow-pool", pool = pool, like = like),
         None => msg!("capacity-grow", like = like),
     }
 }

@@ -132,7 +132,13 @@ impl Simulate {
         for (index, (wait, pods)) in waits.iter().enumerate().take(shown) {
             let names = Arg::some_of(pods.iter().map(|pod| name_of(pod)), 3);
             blocks.push(Block::Paragraph(msg!("simulate-pending", pods = names)));
-            blocks.extend(self.causes.get(index).cloned().flatten().map(Block::Bullet));
+            blocks.extend(
+                self.causes
+                    .get(index)
+                    .cloned()
+                    .flatten()
+                    .map(|cause| Block::Bullet(msg!("simulate-cause", pod = name_of(pods[0]), cause = cause))),
+            );
             blocks.push(whereabouts::wait(wait));
         }
         let more: usize = waits.values().skip(shown).map(Vec::len).sum();

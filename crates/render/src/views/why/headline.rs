@@ -44,6 +44,7 @@ pub(super) fn of(subject: &Subject) -> (Tone, Message) {
         Verdict::Waiting if explanation.surprising => (Tone::Bad, msg!("why-head-foreign", subject = affected)),
         Verdict::Waiting => (Tone::Bad, msg!("why-head-waiting", subject = affected)),
         Verdict::Preempts => (Tone::Unsure, msg!("why-head-preempts", subject = affected, node = node)),
+        _ if explanation.doubtful => (Tone::Unsure, msg!("why-head-may-fit", subject = name, node = node)),
         _ if subject.is_whole && total > 1 => (tone, msg!("why-head-all-fit", subject = name, total = total)),
         Verdict::Fits => (tone, msg!("why-head-fits", subject = name, node = node)),
         Verdict::Placed => (tone, msg!("why-head-placed", subject = name, node = node)),

@@ -103,7 +103,7 @@ impl<'a> Ledger<'a> {
 
     /// Leaves the run at the start of the stage, without the pods in play.
     fn advance(&mut self, run: &mut Run, stage: &'a StageOutlook) {
-        enter(run, &stage.began, |_, _| {});
+        enter(run, stage, |_, _| {});
         self.stage = stage;
         self.casts =
             stage.prospects.iter().filter(|it| !it.is_inert).into_group_map_by(|it| it.group).into_iter().collect();
@@ -113,6 +113,7 @@ impl<'a> Ledger<'a> {
             let surge = began.workload.as_ref().and_then(|it| Pace::of(it, wanted)).map_or(0, |pace| pace.surge);
             let is_rolling = began.rolled_in.is_some();
             let most = (wanted + if is_rolling { surge } else { 0 }).max(began.replicas.len());
+            let most = most.saturating_sub(stage.anchored.count(group));
             self.settled[group] = self.settled[group].max(most);
             self.ever[group] += self.settled[group] * rounds + if is_rolling { wanted } else { 0 };
         }

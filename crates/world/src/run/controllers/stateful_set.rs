@@ -16,7 +16,7 @@ fn ordinal_of(replica: &Replica) -> Option<usize> {
 
 impl Run {
     /// Ascending.
-    pub(super) fn ordinals(&self, group: usize) -> Vec<usize> {
+    pub fn ordinals(&self, group: usize) -> Vec<usize> {
         let state = self.group(group);
         let mut all: Vec<usize> = match &state.workload {
             Some(set) => ordinals(set, state.wanted).collect(),
