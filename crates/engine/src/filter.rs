@@ -22,6 +22,11 @@ pub struct Filtering {
 }
 
 impl Filtering {
+    pub fn without_echoes(&self) -> impl Iterator<Item = &Rejection> {
+        let all = || self.rejections.iter().map(|rejection| (&rejection.rule, &rejection.nodes));
+        self.rejections.iter().filter(move |rejection| !rejection.rule.is_echo(&rejection.nodes, all()))
+    }
+
     pub fn rules_rejecting(&self, node: NodeId) -> impl Iterator<Item = &Rule> {
         self.rejections.iter().filter(move |rejection| rejection.nodes.contains(node)).map(|rejection| &rejection.rule)
     }

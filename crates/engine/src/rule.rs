@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use podfit_model::labels::TAINT_UNSCHEDULABLE;
 use podfit_model::{Name, Requirement, Taint, pointer, pointer_token};
 
-use crate::{Candidate, ClaimFault, DeviceRule, ExtensionRule, HostPort, Plugin, Term};
+use crate::{Candidate, ClaimFault, DeviceRule, ExtensionRule, HostPort, NodeSet, Plugin, Term};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Rule {
@@ -84,6 +85,17 @@ pub enum Rule {
 }
 
 impl Rule {
+    /// Whether, on these nodes, it only repeats one of `all`: a cordon shows as a flag and as a taint,
+    /// and replicas that shun each other say so on both sides. To a person, each is one thing.
+    pub fn is_echo<'a>(&self, nodes: &NodeSet, mut all: impl Iterator<Item = (&'a Self, &'a NodeSet)>) -> bool {
+        let original = match self {
+            Self::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE => Self::Cordoned,
+            Self::Repelled(term) => Self::PodAntiAffinity(term.clone()),
+            _ => return false,
+        };
+        all.any(|(other, rejected)| *other == original && nodes.is_subset(rejected))
+    }
+
     pub fn plugin(&self) -> Plugin {
         match self {
             Self::Cordoned => Plugin::NodeUnschedulable,

@@ -6,7 +6,7 @@ mod growth;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_engine::{Filtering, NodeSet, Picker, Plugin, Rule};
+use podfit_engine::{NodeSet, Picker, Plugin, Rule};
 use podfit_model::{Kind, Message, Name, Pod, msg};
 use podfit_world::{Target, World, wanted_replicas};
 
@@ -141,9 +141,9 @@ impl Capacity {
             Ok(candidate) => candidate,
             Err(reason) => return self.obstacle = Some(reason),
         };
-        let Filtering { rejections, .. } = world.cluster.filter(&candidate);
+        let filtering = world.cluster.filter(&candidate);
         let mut by_plugin: Vec<(Plugin, NodeSet)> = Vec::new();
-        for rejection in &rejections {
+        for rejection in &filtering.rejections {
             match by_plugin.iter_mut().find(|(plugin, _)| *plugin == rejection.rule.plugin()) {
                 Some((_, nodes)) => *nodes |= &rejection.nodes,
                 None => by_plugin.push((rejection.rule.plugin(), rejection.nodes.clone())),
@@ -151,9 +151,7 @@ impl Capacity {
         }
         self.limited_by = by_plugin.into_iter().map(|(plugin, nodes)| (plugin, nodes.len())).collect();
         self.limited_by.sort_by_key(|(_, nodes)| std::cmp::Reverse(*nodes));
-        // Replicas repel each other by the same term that keeps each of them away.
-        let is_echo = |rule: &Rule| matches!(rule, Rule::Repelled(theirs) if rejections.iter().any(|it| it.rule == Rule::PodAntiAffinity(theirs.clone())));
-        for rejection in rejections.iter().filter(|rejection| !is_echo(&rejection.rule)) {
+        for rejection in filtering.without_echoes() {
             let location = rejection.rule.pointer(&candidate).and_then(|pointer| pod.metadata.origin.locate(&pointer));
             self.limits.push(Limit { rule: rejection.rule.clone(), nodes: rejection.nodes.len(), location });
         }

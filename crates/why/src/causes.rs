@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_engine::{Candidate, Cluster, Filtering, NodeSet, Rejection, Rule};
-use podfit_model::labels::TAINT_UNSCHEDULABLE;
+use podfit_engine::{Candidate, Cluster, Filtering, NodeSet, Rejection};
 use podfit_model::{Arg, Message, Pod, msg};
 use podfit_world::World;
 
@@ -15,21 +14,6 @@ use crate::{Cause, RuleReport};
 const MOST_CAUSES: usize = 8;
 const MOST_STEPS: usize = 5000;
 const RULES_NAMED: usize = 4;
-
-/// Whether a rule only repeats another: a cordon shows as a flag and as a taint, and replicas that
-/// shun each other say so on both sides. To a person, each is one thing.
-pub(crate) fn is_echo<'a>(
-    rule: &Rule,
-    nodes: &NodeSet,
-    mut all: impl Iterator<Item = (&'a Rule, &'a NodeSet)>,
-) -> bool {
-    let original = match rule {
-        Rule::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE => Rule::Cordoned,
-        Rule::Repelled(term) => Rule::PodAntiAffinity(term.clone()),
-        _ => return false,
-    };
-    all.any(|(other, rejected)| *other == original && nodes.is_subset(rejected))
-}
 
 struct Search<'a> {
     /// The rules that may still be chosen, the widest first.
@@ -79,7 +63,7 @@ pub(crate) fn minimal_covers(rejections: &[Rejection], all: &NodeSet) -> Vec<Vec
     const LARGEST_SEARCHED: usize = 6;
     let pairs = || rejections.iter().map(|rejection| (&rejection.rule, &rejection.nodes));
     let distinct =
-        rejections.iter().enumerate().filter(|(_, rejection)| !is_echo(&rejection.rule, &rejection.nodes, pairs()));
+        rejections.iter().enumerate().filter(|(_, rejection)| !rejection.rule.is_echo(&rejection.nodes, pairs()));
     let sets = distinct
         .map(|(at, rejection)| (at, &rejection.nodes))
         .sorted_by_cached_key(|(_, nodes)| std::cmp::Reverse(nodes.len()))
@@ -118,7 +102,8 @@ pub fn brief_cause(cluster: &Cluster, candidate: &Candidate, filtering: &Filteri
     let cause = summary(cover.iter().map(|at| title(candidate, &filtering.rejections[*at].rule)).collect());
     let nearest = cluster.all_nodes().iter().min_by_key(|node| filtering.rules_rejecting(*node).count())?;
     let describer = Describer::new(cluster, candidate);
-    let reasons = filtering.rules_rejecting(nearest).map(|rule| describer.failure(rule, &[nearest]));
+    let there = filtering.without_echoes().filter(|rejection| rejection.nodes.contains(nearest));
+    let reasons = there.map(|rejection| describer.failure(&rejection.rule, &[nearest]));
     Some(msg!("why-brief", cause = cause, node = cluster.node(nearest).name(), reasons = Arg::some_of(reasons, 2)))
 }
 

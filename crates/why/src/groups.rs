@@ -6,7 +6,6 @@ use podfit_model::labels::{INSTANCE_TYPE, NODE_NAME_FIELD};
 use podfit_model::{Arg, Name, Node, Operator, msg};
 use podfit_world::World;
 
-use crate::causes::is_echo;
 use crate::describe::{Describer, locate};
 use crate::{NodeGroup, RuleReport};
 
@@ -60,7 +59,7 @@ pub(crate) fn relevant_nodes(cluster: &Cluster, candidate: &Candidate, rules: &[
 pub(crate) fn by_failures(rules: &[RuleReport], among: &NodeSet) -> Vec<(Vec<usize>, Vec<NodeId>)> {
     let pairs = || rules.iter().map(|report| (&report.rule, &report.nodes));
     let mut failures = vec![Vec::new(); among.iter().last().map_or(0, |node| node.index() + 1)];
-    for (at, report) in rules.iter().enumerate().filter(|(_, report)| !is_echo(&report.rule, &report.nodes, pairs())) {
+    for (at, report) in rules.iter().enumerate().filter(|(_, report)| !report.rule.is_echo(&report.nodes, pairs())) {
         (&report.nodes & among).iter().for_each(|node| failures[node.index()].push(at));
     }
     let groups = among.iter().map(|node| (std::mem::take(&mut failures[node.index()]), node)).into_group_map();

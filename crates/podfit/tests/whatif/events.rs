@@ -84,9 +84,8 @@ fn hundreds_of_replicas_are_decided_by_argument() {
 
 #[test]
 fn no_time_gives_unknown() {
-    let mut rules = json!({"affinity": {"podAffinity": apart(ZONE, "web")["affinity"]["podAntiAffinity"]}});
-    rules["nodeSelector"] = json!({ZONE: "b"});
-    let objects = with(three_nodes(), [workload("Deployment", "web", 3, rules)]);
+    let quota = json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "ample"}, "spec": {"hard": {"pods": "9"}}});
+    let objects = with(three_nodes(), [quota, workload("Deployment", "web", 3, json!({}))]);
     assert_eq!(results(&ask("prove deploy/web --expect scheduled --timeout 0", &objects).exits(3)), ["unknown"]);
     ask("prove deploy/web --expect scheduled", &objects).exits(0);
 }
@@ -104,5 +103,49 @@ fn mistakes_are_pointed_at() {
     ] {
         let complaint = ask(command, &objects).exits(2).stderr;
         assert!(complaint.contains(hint), "{command}: {complaint}");
+    }
+}
+
+#[test]
+fn a_pod_that_preempts_the_neighbour_it_needs_does_not_do_so_for_ever() {
+    let near =
+        json!({"priority": 10, "affinity": {"podAffinity": apart(ZONE, "cache")["affinity"]["podAntiAffinity"]}});
+    let nodes = [node("n0", "a", 1), node("n1", "a", 1)];
+    let objects =
+        [&nodes[..], &[workload("Deployment", "cache", 2, json!({})), workload("Deployment", "web", 2, near)]].concat();
+    let answer = ask("simulate", &objects).exits(1).json();
+    assert!(answer["assumptions"].to_string().contains("preempts pods that come back"), "{answer}");
+    assert_eq!(results(&ask("prove deploy/web --expect scheduled", &objects).exits(1)), ["broken"]);
+}
+
+/// Sixty unequal nodes are too many to search, so only an argument can decide these in no time.
+#[test]
+fn common_rules_are_argued_through_events() {
+    let nodes = (0..60).map(|index| {
+        let mut node = node(&format!("n{index}"), ["a", "b", "c"][index % 3], 8 + index);
+        node["metadata"]["labels"]["rack"] = json!(format!("r{}", index % 2));
+        node
+    });
+    let spreads = |keys: &[&str]| {
+        let each = keys.iter().map(|key| {
+            let mut constraint = spread(key, 1)["topologySpreadConstraints"][0].take();
+            (constraint["matchLabelKeys"], constraint["nodeTaintsPolicy"]) =
+                (json!(["pod-template-hash"]), json!("Honor"));
+            constraint
+        });
+        json!({"topologySpreadConstraints": each.collect::<Vec<_>>()})
+    };
+    let together = json!({"affinity": {"podAffinity": apart(ZONE, "web")["affinity"]["podAntiAffinity"]}});
+    let (even, lose_zone) = (format!("skew({ZONE})<=1"), format!("--lose {ZONE}=a"));
+    for (rules, replicas, question) in [
+        (spreads(&[ZONE, HOST]), 12, format!("{even} --expect per({HOST})<=1 --rollout deploy/web")),
+        (spreads(&[ZONE, "rack"]), 12, format!("{even} --expect skew(rack)<=1 --rollout deploy/web")),
+        (spreads(&[ZONE]), 13, format!("{even} --drain n1 {lose_zone}")),
+        (apart(ZONE, "web"), 2, format!("scheduled {lose_zone}")),
+        (together, 12, "scheduled --rollout deploy/web".to_owned()),
+    ] {
+        let workloads = [workload("DaemonSet", "agent", 1, json!({})), workload("Deployment", "web", replicas, rules)];
+        let objects = with(nodes.clone().collect(), workloads);
+        ask(&format!("prove deploy/web --timeout 0 --expect {question}"), &objects).exits(0);
     }
 }

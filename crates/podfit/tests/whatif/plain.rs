@@ -58,7 +58,7 @@ fn identity(run: &Run) -> impl std::hash::Hash + Eq + use<> {
         let replicas = group
             .replicas
             .iter()
-            .map(|it| (it.mould, it.slot, it.node, it.nominated, it.phase, it.choice, it.eviction));
+            .map(|it| (it.mould, it.slot, it.node, it.nominated, it.preemptions, it.phase, it.choice, it.eviction));
         let mut replicas: Vec<_> = replicas.collect();
         replicas.sort_unstable();
         (replicas, group.sizes.clone(), group.rolled_in)

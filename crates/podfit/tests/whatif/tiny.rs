@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 
 use crate::{HOST, ZONE};
 
+/// Its domains cross those of the zones.
+const RACK: &str = "rack";
+
 pub fn node(name: &str, zone: &str, cpu: usize) -> Value {
     let size = json!({"cpu": cpu.to_string(), "memory": "16Gi", "pods": "110"});
     let status = json!({"allocatable": size, "capacity": size, "conditions": [{"type": "Ready", "status": "True"}]});
@@ -58,13 +61,13 @@ fn rules(random: &mut Rng) -> Value {
     let mut rules = match random.u8(..8) {
         0..=2 => apart(HOST, "web"),
         3 => apart(pick(random, &[ZONE, HOST]), pick(random, &["web", "other"])),
-        4 if random.bool() => {
+        4 => {
             json!({"affinity": {"podAffinity": apart(ZONE, pick(random, &["web", "other"]))["affinity"]["podAntiAffinity"]}})
         }
         _ => json!({}),
     };
     let mut constraints = Vec::new();
-    for (key, odds) in [(ZONE, 2), (HOST, 5)] {
+    for (key, odds) in [(ZONE, 2), (HOST, 5), (RACK, 6)] {
         if random.u8(..odds) == 0 {
             let mut constraint = spread(key, pick(random, &[1, 1, 2]))["topologySpreadConstraints"][0].take();
             match random.u8(..8) {
@@ -92,6 +95,7 @@ pub fn cluster(random: &mut Rng) -> Vec<Value> {
     for index in 0..nodes {
         let cpu = if random.u8(..4) == 0 { random.usize(1..=3) } else { usual };
         objects.push(node(&format!("n{index}"), ["a", "b"][index % 2], cpu));
+        objects[index]["metadata"]["labels"][RACK] = json!(["r1", "r2"][index / 2]);
         if random.u8(..12) == 0 {
             objects[index]["spec"] = json!({"taints": [{"key": "reserved", "effect": "NoSchedule"}]});
         }

@@ -28,7 +28,14 @@ fn look(replica: &Replica) -> u128 {
         Slot::Ordinal(ordinal) => ordinal + 1,
         Slot::Node(node) => node.index() + 1,
     };
-    fold([replica.mould, slot, replica.phase as usize, replica.choice as usize, replica.eviction as usize])
+    fold([
+        replica.mould,
+        slot,
+        replica.preemptions.into(),
+        replica.phase as usize,
+        replica.choice as usize,
+        replica.eviction as usize,
+    ])
 }
 
 pub(super) struct Reduction {

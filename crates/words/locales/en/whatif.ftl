@@ -155,3 +155,5 @@ survey-survives = Yes.
 argued-sparse = Some { $key } always stays empty, so the spread constraint{ $at } allows at most { $most } in each.
 simulate-cause = For { $pod }, { $cause }
 capacity-how = For the first, { $how }.
+argued-refilled = The spread constraint{ $at } sends each replacement to the emptiest { $key }, and there are never extra replicas.
+run-endless-preemption = A pod of { $owner } preempts pods that come back, and gets no node by it. podfit stopped that after { $most } rounds; a real cluster would go on.

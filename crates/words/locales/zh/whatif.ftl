@@ -142,3 +142,5 @@ survey-survives = 能
 argued-sparse = 总有一个 { $key } 是空的，因此拓扑分布约束{ $at }使每个域最多有 { $most } 个副本。
 simulate-cause = 对于 { $pod }，{ $cause }
 capacity-how = 第一个方案的做法：{ $how }。
+argued-refilled = 拓扑分布约束{ $at }把每个替补副本送到最空的 { $key }，且任何时候都没有多余的副本。
+run-endless-preemption = { $owner } 的一个 Pod 反复抢占会被重建的 Pod，却始终得不到节点。podfit 在 { $most } 轮后停止；真实集群会一直持续下去。

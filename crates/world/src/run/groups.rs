@@ -151,7 +151,19 @@ impl Run {
         }
         seat.into_iter().for_each(|seat| self.note_seat(id, seat));
         let (choice, eviction) = (Choice::Kept, Eviction::None);
-        state.replicas.push(Replica { id, pod, revision, mould, slot, node, nominated, phase, choice, eviction });
+        state.replicas.push(Replica {
+            id,
+            pod,
+            revision,
+            mould,
+            slot,
+            node,
+            nominated,
+            preemptions: 0,
+            phase,
+            choice,
+            eviction,
+        });
     }
 
     fn revision_of(&mut self, group: usize, pod: &Arc<Pod>) -> usize {

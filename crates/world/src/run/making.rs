@@ -114,7 +114,8 @@ impl Run {
         let node = self.cluster().node_named(&pod.node_name);
         let phase = if node.is_some() { Phase::Starting } else { Phase::Pending };
         let (choice, eviction) = (Choice::Kept, Eviction::None);
-        let replica = Replica { id, pod, revision, mould, slot, node, nominated: None, phase, choice, eviction };
+        let replica =
+            Replica { id, pod, revision, mould, slot, node, nominated: None, preemptions: 0, phase, choice, eviction };
         self.count_in_quotas(&replica.pod, 1);
         self.seat(&replica);
         let state = self.group_mut(group);

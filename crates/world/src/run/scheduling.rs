@@ -13,6 +13,8 @@ use crate::admission::{bind, provision};
 
 /// Beyond this many ways to preempt, kube-scheduler compares only some of them.
 const PLANS_COMPARED: usize = 100;
+/// A pod that needs its own victim as a neighbour preempts it for ever, and a run must end.
+const MOST_PREEMPTIONS: u8 = 8;
 
 #[derive(Clone, Debug)]
 pub enum Options {
@@ -102,8 +104,9 @@ impl Run {
 
     /// Whether carrying the plan out would change anything.
     pub fn is_news(&self, id: ReplicaId, plan: &Plan) -> bool {
-        self.replica(id).is_some_and(|replica| replica.nominated.is_none())
-            || plan.victims.iter().any(|victim| !self.cluster().resident(*victim).terminating)
+        let has_new_victim = || plan.victims.iter().any(|victim| !self.cluster().resident(*victim).terminating);
+        self.replica(id)
+            .is_some_and(|it| it.preemptions < MOST_PREEMPTIONS && (it.nominated.is_none() || has_new_victim()))
     }
 
     /// The pod is nominated to a node on which nothing is making room any more.
@@ -122,7 +125,7 @@ impl Run {
     pub fn bind(&mut self, id: ReplicaId, candidate: &Candidate, node: NodeId) {
         let binding = self.world.cluster.bind(candidate, node);
         self.note_seat(id, binding.pod);
-        self.edit(id, |replica| (replica.node, replica.nominated, replica.phase) = (Some(node), None, Phase::Starting));
+        self.edit(id, |it| (it.node, it.nominated, it.preemptions, it.phase) = (Some(node), None, 0, Phase::Starting));
         self.record(Verb::Bind, id);
         for before in binding.replaced {
             let metadata = before.metadata();
@@ -192,7 +195,13 @@ impl Run {
                 }
             }
         }
-        self.reseat(id, |replica| replica.nominated = Some(plan.node));
+        self.reseat(id, |replica| {
+            (replica.nominated, replica.preemptions) = (Some(plan.node), replica.preemptions + 1)
+        });
+        if self.replica(id).is_some_and(|replica| replica.preemptions == MOST_PREEMPTIONS) {
+            let owner = self.groups[id.group].title();
+            self.assume(msg!("run-endless-preemption", owner = owner, most = usize::from(MOST_PREEMPTIONS)));
+        }
     }
 
     pub(super) fn bring_into_play(&mut self, seat: podfit_engine::PodId) -> Option<ReplicaId> {

@@ -59,6 +59,8 @@ pub struct Replica {
     pub slot: Slot,
     pub node: Option<NodeId>,
     pub nominated: Option<NodeId>,
+    /// How often it has preempted others while it waits.
+    pub preemptions: u8,
     pub phase: Phase,
     pub choice: Choice,
     pub eviction: Eviction,

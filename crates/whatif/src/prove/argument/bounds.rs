@@ -6,9 +6,8 @@ use podfit_model::{Message, Name, msg};
 use podfit_world::run::{Run, State};
 use rustc_hash::FxHashMap;
 
-use super::limits::{
-    Ceiling, Level, apart, grows_only, is_checked_by, keeps_nodes, levels, share_ports, slots, sparse,
-};
+use super::levels::{History, Level, levels};
+use super::limits::{Ceiling, apart, is_checked_by, keeps_nodes, share_ports, slots, sparse};
 use super::{Ledger, keeps_one_revision, room_grounds};
 use crate::Measure;
 use crate::claim::{Span, domain_nodes};
@@ -54,8 +53,8 @@ impl Bounds {
             if has_slots && most > 1 { most.min(by_room()) } else { most }
         };
         let caps = homes.iter().map(|node| (node, cap(node))).collect();
-        let is_undisturbed = !ledger.has_casualties && grows_only(run, outlook, index, subject);
-        let levels = if is_undisturbed { levels(run, ledger, &kinds, &first, &homes) } else { Vec::new() };
+        let history = History::of(run, outlook, index, ledger, &kinds);
+        let levels = history.map(|it| levels(run, ledger, &it, &kinds, (&first, &homes))).unwrap_or_default();
         Self { subject, replicas, room: room_grounds(homes.len(), replicas), caps, ceilings, levels }
     }
 

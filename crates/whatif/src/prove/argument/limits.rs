@@ -2,23 +2,15 @@
 
 use itertools::Itertools;
 use podfit_engine::{Candidate, NodeId, NodeSet, Plugin, Role, Spread, host_ports};
-use podfit_model::{Arg, Location, Message, Name, StrategyKind, msg, pointer};
+use podfit_model::{Arg, Location, Message, Name, msg, pointer};
 use podfit_world::Event;
 use podfit_world::run::Run;
 
 use super::{Ledger, strikes};
-use crate::prove::outlook::{Outlook, Prospect};
+use crate::prove::outlook::Prospect;
 
 /// With this many kinds of replica, comparing them on every node costs more than it can show.
 const MOST_KINDS: usize = 64;
-
-/// A hard spread constraint that has been in force for each of the replicas.
-pub(super) struct Level {
-    pub key: Name,
-    pub skew: usize,
-    pub domains: Vec<Name>,
-    pub grounds: Message,
-}
 
 /// A rule that keeps the replicas in each domain of a key to a number.
 pub(super) struct Ceiling {
@@ -96,18 +88,18 @@ pub(super) fn sparse(
     of_each.reduce(shared).unwrap_or_default()
 }
 
-fn counts(candidate: &Candidate, spread: &Spread, other: &Prospect) -> bool {
+pub(super) fn counts(candidate: &Candidate, spread: &Spread, other: &Prospect) -> bool {
     other.pod.namespace() == candidate.pod.namespace()
         && spread.selector.as_ref().is_some_and(|it| !it.is_empty() && it.matches(other.pod.labels()))
 }
 
 /// The nodes whose pods the candidate's spread constraint counts.
-fn eligible(run: &Run, candidate: &Candidate, spread: usize) -> NodeSet {
+pub(super) fn eligible(run: &Run, candidate: &Candidate, spread: usize) -> NodeSet {
     let domains = run.cluster().spread_tally(candidate, spread).domains;
     domains.iter().fold(NodeSet::default(), |all, (_, _, nodes)| all | nodes)
 }
 
-fn written_at(candidate: &Candidate, spread: &Spread) -> Arg {
+pub(super) fn written_at(candidate: &Candidate, spread: &Spread) -> Arg {
     let origin = &candidate.pod.metadata.origin;
     at(spread.written_at.and_then(|index| origin.locate(&format!("{}/{index}", pointer::SPREAD))))
 }
@@ -141,76 +133,4 @@ pub(super) fn slots(run: &Run, kinds: &[&Prospect], node: NodeId) -> usize {
         run.cluster().free(node, name).max(0).checked_div(smallest)
     });
     fits.min().map_or(usize::MAX, |fit| fit as usize)
-}
-
-/// Since the current revision's first pod, none of its pods has left and no domain has changed.
-pub(super) fn grows_only(run: &Run, outlook: &Outlook, index: usize, subject: usize) -> bool {
-    let group = |stage: usize| run.group_in(&outlook.stages[stage].began, subject);
-    let current = group(index).current;
-    let has_it =
-        |stage: &usize| outlook.stages[*stage].prospects.iter().any(|it| it.group == subject && it.revision == current);
-    let Some(since) = (0..=index).find(has_it) else { return false };
-    (since..=index).all(|stage| {
-        let event = stage.checked_sub(1).map(|index| &run.events[index].1);
-        let before = if stage == 0 { group(0).active().count() } else { group(stage - 1).wanted };
-        let is_quiet = event.is_none_or(keeps_nodes);
-        let keeps_ordinals = group(stage).workload.as_ref().is_none_or(|it| it.spec.ordinals.start == 0);
-        let is_new = stage == since && stage > 0;
-        let is_rolling = group(stage).rolled_in == Some(stage);
-        is_quiet
-            && keeps_ordinals
-            && group(stage).current == current
-            && (is_new || (before <= group(stage).wanted && !is_rolling))
-    })
-}
-
-/// A pod joins a domain only if that stays within `maxSkew` of the emptiest, which never falls.
-pub(super) fn levels(
-    run: &Run,
-    ledger: &Ledger<'_>,
-    kinds: &[&Prospect],
-    first: &[NodeId],
-    homes: &NodeSet,
-) -> Vec<Level> {
-    let candidates = kinds.iter().filter_map(|kind| kind.candidate.as_ref()).collect_vec();
-    let Some(candidate) = candidates.last().filter(|_| is_checked_by(run, kinds, Plugin::PodTopologySpread, homes))
-    else {
-        return Vec::new();
-    };
-    let is_one_template = kinds.iter().all(|kind| kind.revision == kinds[0].revision);
-    let recreates =
-        run.group(kinds[0].group).workload.as_ref().is_some_and(|it| it.spec.strategy.kind == StrategyKind::Recreate);
-    let level = |(index, spread): (usize, &Spread)| {
-        let key = &spread.constraint.topology_key;
-        let is_own =
-            |other: &Prospect| other.group == kinds[0].group && (recreates || other.revision == kinds[0].revision);
-        let tally = run.cluster().spread_tally(candidate, index);
-        let is_shared = |other: &&Candidate| {
-            other
-                .spreads
-                .get(index)
-                .is_some_and(|it| (&it.constraint, &it.selector) == (&spread.constraint, &spread.selector))
-                && run.cluster().spread_tally(other, index).domains == tally.domains
-        };
-        let at_first =
-            tally.domains.iter().map(|(_, _, nodes)| first.iter().filter(|node| nodes.contains(**node)).count());
-        let (fewest, most) = at_first.minmax().into_option()?;
-        let skew = usize::try_from(spread.constraint.max_skew).ok()?;
-        let holds = spread.constraint.is_hard()
-            && is_one_template
-            && most - fewest <= skew
-            && homes.is_subset(&eligible(run, candidate, index))
-            && tally.domains.iter().all(|(_, at_rest, _)| *at_rest == 0)
-            && kinds.iter().all(|kind| counts(candidate, spread, kind))
-            && ledger.casts.values().flatten().all(|other| is_own(other) || !counts(candidate, spread, other))
-            && candidates.iter().all(is_shared);
-        let grounds = msg!("argued-level", key = key, skew = skew, at = written_at(candidate, spread));
-        holds.then(|| Level {
-            key: key.clone(),
-            skew,
-            domains: tally.domains.iter().map(|it| it.0.clone()).collect(),
-            grounds,
-        })
-    };
-    candidate.spreads.iter().enumerate().filter_map(level).collect()
 }

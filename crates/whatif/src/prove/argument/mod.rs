@@ -3,8 +3,10 @@
 //! Each gives up wherever one of its premises is in doubt, which costs only a search.
 
 mod bounds;
+mod levels;
 mod limits;
 mod readiness;
+mod rivals;
 mod room;
 
 use itertools::Itertools;

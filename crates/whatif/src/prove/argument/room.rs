@@ -1,36 +1,16 @@
 //! Shows by counting that the other pods in play are too few to shut a pod out of every node.
 
 use itertools::Itertools;
-use podfit_engine::{ExtensionRule, NodeId, NodeSet, Role, Rule, Spread, host_ports};
+use podfit_engine::{Candidate, ExtensionRule, NodeSet, Role, Rule, Spread};
 use podfit_model::labels::TAINT_UNSCHEDULABLE;
-use podfit_model::{Behaviour, Effect, InclusionPolicy, Name, Resources, Taint};
+use podfit_model::{Behaviour, Effect, InclusionPolicy, Taint};
 use podfit_world::Event;
-use podfit_world::run::{Controller, Pace, Run};
+use podfit_world::run::Run;
 
-use super::{Ledger, keeps_one_revision};
-use crate::prove::outlook::{Prospect, spare_attachments};
+use super::Ledger;
+use super::rivals::{Force, Rivals};
+use crate::prove::outlook::Prospect;
 use crate::prove::symmetry::is_per_node;
-
-/// Pods that shut a node just by being on it, and pods that only take its room.
-#[derive(Clone, Copy, Default)]
-struct Force {
-    clashing: usize,
-    plain: usize,
-}
-
-#[derive(Default)]
-struct Rivals {
-    /// Those that the pod's main spread constraint counts, and the others. A pod may be in both.
-    counted: Force,
-    uncounted: Force,
-    /// The most that any one of them takes.
-    largest: Resources,
-    most_claims: usize,
-    /// What DaemonSet pods may take of every node.
-    reserved: Resources,
-    /// Keys whose whole domain, of several nodes, one clashing pod shuts.
-    wide_keys: Vec<Name>,
-}
 
 /// Whether some node takes the pod whenever things have settled, or with `always` at any moment.
 pub(super) fn is_left(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, always: bool) -> bool {
@@ -51,26 +31,25 @@ fn last_resorts(run: &Run, prospect: &Prospect) -> impl Iterator<Item = (Extensi
     })
 }
 
-fn count(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, open: NodeSet, always: bool) -> Option<bool> {
+fn count(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, mut open: NodeSet, always: bool) -> Option<bool> {
     let (cluster, candidate) = (run.cluster(), prospect.candidate.as_ref()?);
-    let needs = prospect.terms(Role::Needs).collect_vec();
-    // The first of a set of pods that want each other decides where the others can go.
-    let follows_its_like = !needs.is_empty() && needs.iter().all(|term| cluster.term_selects(term, &prospect.pod));
-    if follows_its_like || cluster.score(candidate, &prospect.possible).is_err() {
-        return None;
-    }
+    cluster.score(candidate, &prospect.possible).ok()?;
     let hard = candidate.spreads.iter().enumerate().filter(|(_, spread)| spread.constraint.is_hard());
-    let (narrow, wide): (Vec<_>, Vec<_>) =
+    let (mut narrow, wide): (Vec<_>, Vec<_>) =
         hard.partition(|(_, spread)| is_per_node(run, &spread.constraint.topology_key));
-    let mut spreads = wide.iter().chain(&narrow).copied();
-    let main = spreads.next();
-    let rivals = Rivals::of(run, ledger, prospect, main.map(|(_, spread)| spread), &open, always)?;
-    if wide.len() > 1 || rivals.wide_keys.len() + usize::from(main.is_some()) > 1 {
+    let main = wide.first().copied().or_else(|| (!narrow.is_empty()).then(|| narrow.remove(0)));
+    let rivals = Rivals::of(run, ledger, prospect, main.map(|(_, spread)| spread), &open, always);
+    if rivals.wide_keys.len() + usize::from(main.is_some()) > 1 {
         return None;
     }
+    // Pods that stay on lost nodes still shut their domains.
+    let reachable = run.reachable_nodes();
+    let domains = rivals.wide_keys.iter().flat_map(|key| cluster.domains(key));
+    domains.filter(|(_, nodes)| !nodes.is_subset(&reachable)).for_each(|(_, nodes)| open -= nodes);
+
     let mut holds = vec![0; open.iter().last().map_or(0, |last| last.index() + 1)];
     open.iter().for_each(|node| holds[node.index()] = rivals.needed_to_fill(run, prospect, node));
-    for (at, spread) in spreads {
+    for (at, spread) in narrow {
         // A node is too crowded only once it has `maxSkew` of the selected pods.
         for (_, pods, nodes) in cluster.spread_tally(candidate, at).domains {
             let slack = usize::try_from(i64::from(spread.constraint.max_skew) - pods).unwrap_or(0);
@@ -78,6 +57,14 @@ fn count(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, open: NodeSet, alw
         }
     }
     let holds_of = |nodes: &NodeSet| (nodes & &open).iter().map(|node| holds[node.index()]).collect_vec();
+    let stays_open = |nodes: &NodeSet| pods_to_shut(holds_of(nodes), rivals.all(), 0) > 0;
+    if follows_its_like(run, prospect) {
+        let domains = first_domains(run, ledger, prospect).filter(|_| main.is_none() && rivals.wide_keys.is_empty())?;
+        return Some(!domains.is_empty() && domains.iter().all(stays_open));
+    }
+    if wide.len() > 1 {
+        return Some(crossings(run, candidate, &wide)?.iter().all(stays_open));
+    }
     let Some((at, spread)) = main else {
         let units = match rivals.wide_keys.first() {
             None => holds_of(&open),
@@ -104,6 +91,36 @@ fn count(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect, open: NodeSet, alw
     let ahead = lowest + usize::try_from(spread.constraint.max_skew).ok()?;
     let needed: usize = domains.iter().map(|(pods, shut)| ahead.saturating_sub(*pods).min(*shut)).sum();
     Some(needed > rivals.counted.clashing + rivals.counted.plain)
+}
+
+/// The first of a set of pods that want each other decides where the others can go.
+fn follows_its_like(run: &Run, prospect: &Prospect) -> bool {
+    let (cluster, needs) = (run.cluster(), prospect.terms(Role::Needs).collect_vec());
+    let has_company = matches!(&needs[..], [only] if cluster.pods_selected_by(only).any(|pod| {
+        cluster.nodes_with_label(&only.spec().topology_key).contains(cluster.resident(pod).node)
+    }));
+    !needs.is_empty() && !has_company && needs.iter().all(|term| cluster.term_selects(term, &prospect.pod))
+}
+
+/// Each domain that the first such pod can be in.
+fn first_domains(run: &Run, ledger: &Ledger<'_>, prospect: &Prospect) -> Option<Vec<NodeSet>> {
+    let (cluster, term) = (run.cluster(), prospect.terms(Role::Needs).exactly_one().ok()?);
+    let selected = ledger.casts.values().flatten().filter(|other| cluster.term_selects(&term, &other.pod));
+    let homes = selected.filter_map(|other| ledger.homes.get(&(other.group, other.revision)));
+    let homes = homes.fold(NodeSet::default(), |all, nodes| all | nodes);
+    let domains = cluster.domains(&term.spec().topology_key).into_iter().map(|(_, nodes)| nodes);
+    Some(domains.filter(|nodes| nodes.intersects(&homes)).cloned().collect())
+}
+
+/// Wherever one domain of each constraint meet. One of these is where the emptiest do, and it passes them all.
+fn crossings(run: &Run, candidate: &Candidate, spreads: &[(usize, &Spread)]) -> Option<Vec<NodeSet>> {
+    spreads.iter().try_fold(vec![run.cluster().all_nodes().clone()], |crossings, (at, spread)| {
+        let domains = run.cluster().spread_tally(candidate, *at).domains;
+        let has_enough = domains.len() as i64 >= spread.constraint.min_domains.unwrap_or(1).into();
+        let can_all_meet = crossings.len() * domains.len() <= run.cluster().all_nodes().len();
+        let pairs = crossings.iter().cartesian_product(&domains);
+        (has_enough && can_all_meet).then(|| pairs.map(|(crossing, (_, _, nodes))| crossing & nodes).collect())
+    })
 }
 
 /// The nodes that take the pod for the whole stage, unless other pods in play shut them.
@@ -137,140 +154,4 @@ fn pods_to_shut(mut holds: Vec<usize>, free: Force, clashing: usize) -> usize {
         used += 1;
     }
     used + left
-}
-
-impl Rivals {
-    fn of(
-        run: &Run,
-        ledger: &Ledger<'_>,
-        pod: &Prospect,
-        spread: Option<&Spread>,
-        open: &NodeSet,
-        always: bool,
-    ) -> Option<Self> {
-        let mut rivals = Self::default();
-        let selector = spread.and_then(|spread| spread.selector.as_ref());
-        let is_counted = |other: &&Prospect| {
-            other.pod.namespace() == pod.pod.namespace() && selector.is_some_and(|it| it.matches(other.pod.labels()))
-        };
-        for (&group, cast) in &ledger.casts {
-            let pods = if always { ledger.ever[group] } else { others(run, ledger, pod, group) };
-            if pods == 0 {
-                continue;
-            }
-            let keys = cast.iter().flat_map(|other| keys_between(run, pod, other)).unique().collect_vec();
-            let clashers =
-                cast.iter().filter(|it| !keys_between(run, pod, it).is_empty() || share_a_port(run, pod, it));
-            let clashing = match clashers.map(|other| other.revision).unique().collect_vec() {
-                none if none.is_empty() => 0,
-                old if !always && group == pod.group && !old.contains(&pod.revision) => pods.min(most_old(run, group)),
-                _ => pods,
-            };
-            let is_near = cast
-                .iter()
-                .any(|it| ledger.homes.get(&(group, it.revision)).is_some_and(|homes| homes.intersects(open)));
-            if !is_near && keys.is_empty() && !cast.iter().any(is_counted) {
-                continue;
-            }
-            rivals.wide_keys.extend(keys.into_iter().filter(|key| !is_per_node(run, key)));
-            let mut largest = Resources::default();
-            cast.iter().flat_map(|other| &other.demands).for_each(|demand| largest.raise_to(demand));
-            let claims = cast.iter().map(|other| other.claims()).max().unwrap_or(0);
-            let is_steady_daemon =
-                run.groups()[group].controller == Controller::DaemonSet && run.group(group).rolled_in.is_none();
-            let has_spreads = pod
-                .candidate
-                .as_ref()
-                .is_some_and(|it| it.spreads.iter().filter(|it| it.constraint.is_hard()).count() > 1);
-            if is_steady_daemon
-                && group != pod.group
-                && clashing == 0
-                && claims == 0
-                && !has_spreads
-                && !cast.iter().any(is_counted)
-            {
-                // One pod, and one that is leaving.
-                (0..1 + usize::from(always)).for_each(|_| rivals.reserved.add(&largest));
-                continue;
-            }
-            rivals.largest.raise_to(&largest);
-            rivals.most_claims = rivals.most_claims.max(claims);
-            let add = |force: &mut Force| {
-                force.clashing += clashing;
-                force.plain += pods - clashing;
-            };
-            if cast.iter().any(is_counted) {
-                add(&mut rivals.counted);
-            }
-            // A terminating pod holds its room, and is not counted.
-            if always || !cast.iter().all(is_counted) || selector.is_some_and(|it| it.is_empty()) {
-                add(&mut rivals.uncounted);
-            }
-        }
-        rivals.wide_keys = rivals.wide_keys.into_iter().unique().collect();
-        // Pods that stay on lost nodes still shut their domains.
-        (rivals.wide_keys.is_empty() || !ledger.has_casualties).then_some(rivals)
-    }
-
-    /// The fewest rivals on the node that leave the pod too little of something.
-    fn needed_to_fill(&self, run: &Run, pod: &Prospect, node: NodeId) -> usize {
-        const PLENTY: i64 = 1 << 20;
-        let needed = |spare: i64, each: i64| {
-            if spare < 0 { 0 } else { spare.checked_div(each).map_or(PLENTY, |fit| fit.min(PLENTY) + 1) }
-        };
-        let of_resources = pod.demands[0].iter().map(|(name, asked)| {
-            let taken = (*asked + self.reserved.amount(name)).counted_as(name);
-            needed(run.cluster().free(node, name) - taken, self.largest.amount(name).counted_as(name))
-        });
-        let of_volumes = (pod.claims() > 0).then(|| {
-            needed(
-                spare_attachments(run, node).min(PLENTY as usize) as i64 - pod.claims() as i64,
-                self.most_claims as i64,
-            )
-        });
-        let of_extensions = pod.candidate.iter().flat_map(|candidate| {
-            let extensions = candidate.profile.extensions.iter();
-            extensions
-                .map(move |it| it.pods_until_rejection(run.cluster(), candidate, node).min(PLENTY as usize) as i64)
-        });
-        of_resources.chain(of_volumes).chain(of_extensions).min().unwrap_or(0) as usize
-    }
-}
-
-/// The most pods that a group has on nodes in a settled state in which `pod` is Pending.
-fn others(run: &Run, ledger: &Ledger<'_>, pod: &Prospect, group: usize) -> usize {
-    let state = run.group(group);
-    let pace =
-        state.workload.as_ref().filter(|_| state.rolled_in.is_some()).and_then(|it| Pace::of(it, run.wanted(group)));
-    match run.groups()[group].controller {
-        _ if group != pod.group => ledger.settled[group],
-        Controller::DaemonSet => usize::from(pace.is_some_and(|pace| pace.surge > 0)),
-        // While old pods remain, a Deployment keeps removing them down to its least availability.
-        Controller::Deployment if keeps_one_revision(run, group) => {
-            state.wanted.saturating_sub(pace.map_or(1, |pace| pace.unavailable.min(1)))
-        }
-        _ => ledger.settled[group].saturating_sub(1),
-    }
-}
-
-/// The most pods of earlier revisions that a group has once it has settled.
-fn most_old(run: &Run, group: usize) -> usize {
-    let state = run.group(group);
-    match state.workload.as_ref().filter(|_| keeps_one_revision(run, group)) {
-        Some(deployment) => Pace::of(deployment, state.wanted).map_or(0, |pace| state.wanted - pace.unavailable),
-        None => usize::MAX,
-    }
-}
-
-/// The topology keys by which anti-affinity keeps the two apart.
-fn keys_between(run: &Run, one: &Prospect, other: &Prospect) -> Vec<Name> {
-    let own = one.terms(Role::Forbids).filter(|term| run.cluster().term_selects(term, &other.pod));
-    let theirs = other.terms(Role::Forbids).filter(|term| run.cluster().term_selects(term, &one.pod));
-    own.chain(theirs).map(|term| term.spec().topology_key.clone()).collect()
-}
-
-fn share_a_port(run: &Run, one: &Prospect, other: &Prospect) -> bool {
-    let version = run.world.version;
-    host_ports(&one.pod.spec, version)
-        .any(|port| host_ports(&other.pod.spec, version).any(|theirs| theirs.number == port.number))
 }
