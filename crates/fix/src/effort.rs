@@ -14,22 +14,35 @@ pub(crate) struct Limits {
     /// For all that follows it.
     pub work_on_alternatives: usize,
     pub work_per_proof: usize,
+    /// What one step costs beyond its nodes. The more, the fewer steps a small cluster gets.
+    pub step_work: usize,
 }
 
-/// What one step costs beyond its nodes.
-const STEP_WORK: usize = 300;
 /// What a proof pays for each pod of the world that it copies.
 const POD_WORK: usize = 4;
-const PROOF_WORK_PER_SECOND: f64 = 200_000.0;
+const PROOF_WORK_PER_SECOND: f64 = 300_000.0;
 
 impl Limits {
-    pub const QUICK: Self =
-        Self { fixes: 1, tries_risky: false, work: 3_000_000, work_on_alternatives: 0, work_per_proof: 1_000_000 };
+    pub const QUICK: Self = Self {
+        fixes: 1,
+        tries_risky: false,
+        work: 3_000_000,
+        work_on_alternatives: 0,
+        work_per_proof: 1_500_000,
+        step_work: 1000,
+    };
 
     /// No one proof may use up the time that the whole search has.
     pub fn within(timeout: Duration) -> Self {
         let work_per_proof = (timeout.as_secs_f64() * PROOF_WORK_PER_SECOND) as usize;
-        Self { fixes: 3, tries_risky: true, work: usize::MAX, work_on_alternatives: 4_000_000, work_per_proof }
+        Self {
+            fixes: 3,
+            tries_risky: true,
+            work: usize::MAX,
+            work_on_alternatives: 4_000_000,
+            work_per_proof,
+            step_work: 300,
+        }
     }
 }
 
@@ -42,7 +55,7 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub fn new(limits: Limits, has_time: &'a dyn Fn() -> bool, nodes: usize) -> Self {
-        Self { limits, has_time, left: Cell::new(limits.work), work_per_step: STEP_WORK + nodes }
+        Self { limits, has_time, left: Cell::new(limits.work), work_per_step: limits.step_work + nodes }
     }
 
     pub fn has_time(&self) -> bool {

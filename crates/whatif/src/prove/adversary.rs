@@ -164,6 +164,6 @@ impl Policy for Adversary<'_> {
 
     fn gives_up(&mut self) -> bool {
         // A short run is always finished, so that even no time at all gives what one run shows.
-        self.trail.len() > 1000 && !(self.effort.keep_going)(0)
+        !(self.effort.keep_going)(0) && self.trail.len() > 1000
     }
 }
