@@ -10,7 +10,9 @@ pub fn resolve(plain: &str) -> Option<Value> {
         "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Some(false.into()),
         _ if plain.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) => {
             let digits = plain.replace('_', "");
-            integer(&digits).or_else(|| float(&digits)).map(Value::Number)
+            // PyYAML leaves a padded hash such as 00000009 or 000001e3 unquoted, and means it as text.
+            let is_padded = digits.starts_with("00") && !digits.contains('.');
+            integer(&digits).or_else(|| float(&digits).filter(|_| !is_padded)).map(Value::Number)
         }
         _ => None,
     }
@@ -59,7 +61,20 @@ mod tests {
         for (text, value) in typed {
             assert_eq!(resolve(text), Some(value), "{text}");
         }
-        for text in ["yEs", "100m", "1.2.3", "2026-01-01", "12:30", "-", "+inf", "1e999", "--1", "-+1"] {
+        for text in [
+            "yEs",
+            "100m",
+            "1.2.3",
+            "2026-01-01",
+            "12:30",
+            "-",
+            "+inf",
+            "1e999",
+            "--1",
+            "-+1",
+            "0000000008",
+            "00000001e3",
+        ] {
             assert_eq!(resolve(text), None, "{text}");
         }
     }

@@ -33,6 +33,17 @@ fn consumer(name: &str, class: &str, scheduler: &str) -> [Value; 2] {
     [claim, with_spec(pod(name, 1000), json!({"schedulerName": scheduler, "volumes": volumes}))]
 }
 
+/// kube-scheduler can retry before its own cache has the volume, and then waits five minutes.
+fn nudge_until_bound(cluster: &ControlPlane, volume: &str, pod: &str) {
+    let mut nudges = 0;
+    eventually("kube-scheduler sees the volume", || {
+        nudges += 1;
+        let touched = json!({"metadata": {"annotations": {"nudges": (nudges / 30).to_string()}}});
+        cluster.call("PATCH", &format!("/api/v1/persistentvolumes/{volume}"), touched);
+        stored(cluster, pod)["spec"]["nodeName"].is_string().then_some(())
+    });
+}
+
 /// Three pods want the two volumes that are large enough, until one more appears.
 fn share_local_volumes(cluster: &ControlPlane, scheduler: &str) -> Vec<String> {
     let named = |name: &str| format!("{scheduler}-{name}");
@@ -59,6 +70,9 @@ fn share_local_volumes(cluster: &ControlPlane, scheduler: &str) -> Vec<String> {
     cluster.load_objects([pod]);
     story.push(await_reason(cluster, &named("c"), "Unschedulable"));
     add_volume("late", "10Gi", "n1");
+    if scheduler != "podfit" {
+        nudge_until_bound(cluster, &named("late"), &named("c"));
+    }
     story.push(ending("c"));
     remove(cluster, PODS);
     story
