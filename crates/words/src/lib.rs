@@ -1,5 +1,7 @@
 //! Turns a [`Message`] into words. The words are Fluent catalogues under `locales/`.
 
+mod seams;
+
 use std::sync::LazyLock;
 
 use fluent_bundle::concurrent::FluentBundle;
@@ -21,7 +23,7 @@ static CHINESE: LazyLock<Bundle> = LazyLock::new(|| bundle("zh", include_str!(co
 /// The catalogue tests make sure that the text parses and that no id repeats.
 fn bundle(language: &str, text: &str) -> Bundle {
     let mut bundle = Bundle::new_concurrent(vec![language.parse().unwrap_or_default()]);
-    bundle.set_use_isolating(false);
+    bundle.set_use_isolating(language == "zh");
     bundle.add_resource_overriding(FluentResource::try_new(text.to_owned()).unwrap_or_else(|(parsed, _)| parsed));
     bundle
 }
@@ -45,7 +47,7 @@ impl Language {
     /// An entry whose id is only known when the program runs, such as the help of a flag.
     pub fn look_up(self, id: &str) -> Option<String> {
         let pattern = self.bundle().get_message(id)?.value()?;
-        Some(self.bundle().format_pattern(pattern, None, &mut Vec::new()).into_owned())
+        Some(seams::close(&self.bundle().format_pattern(pattern, None, &mut Vec::new())))
     }
 
     pub fn say(self, message: &Message) -> String {
@@ -60,7 +62,8 @@ impl Language {
                 other => args.set(*name, self.spell(other)),
             }
         }
-        bundle.format_pattern(pattern, Some(&args), &mut Vec::new()).into_owned()
+        let text = bundle.format_pattern(pattern, Some(&args), &mut Vec::new());
+        if self == Self::Chinese { seams::close(&text) } else { text.into_owned() }
     }
 
     pub fn spell(self, arg: &Arg) -> String {
