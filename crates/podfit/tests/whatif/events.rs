@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::tiny::{apart, node, pod, spread, workload};
+use crate::tiny::{apart, node, pod, quota, spread, workload};
 use crate::{HOST, ZONE, ask, results};
 
 fn three_nodes() -> Vec<Value> {
@@ -84,8 +84,8 @@ fn hundreds_of_replicas_are_decided_by_argument() {
 
 #[test]
 fn no_time_gives_unknown() {
-    let quota = json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "ample"}, "spec": {"hard": {"pods": "9"}}});
-    let objects = with(three_nodes(), [quota, workload("Deployment", "web", 3, json!({}))]);
+    // A quota that is used up leaves no argument, only the search.
+    let objects = with(three_nodes(), [quota(3), workload("Deployment", "web", 3, json!({}))]);
     assert_eq!(results(&ask("prove deploy/web --expect scheduled --timeout 0", &objects).exits(3)), ["unknown"]);
     ask("prove deploy/web --expect scheduled", &objects).exits(0);
 }

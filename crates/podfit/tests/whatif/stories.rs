@@ -85,3 +85,12 @@ fn reported_deadlocks() {
         ask("drain-cordoned-spread-domain", "prove deploy/web --expect scheduled --expect ready>=5 --drain node-3");
     assert_eq!([&proof["claims"][0]["result"], &proof["claims"][1]["result"]], ["broken", "holds"]);
 }
+
+#[test]
+fn a_quota_with_room_to_spare_does_not_stand_in_the_way_of_a_proof() {
+    let files = "-f examples/one-per-node/cluster.yaml -f examples/one-per-node/answered.yaml -f -";
+    let command = format!("prove deploy/edge --expect per({HOST})<=1 --rollout deploy/edge {files} -o json");
+    let under = |pods| results(&PODFIT.feed(command.split(' '), crate::tiny::quota(pods).to_string()));
+    assert_eq!(under(1500), ["holds"]);
+    assert_eq!(under(29), ["broken"]);
+}

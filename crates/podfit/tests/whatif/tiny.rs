@@ -125,7 +125,14 @@ pub fn cluster(random: &mut Rng) -> Vec<Value> {
     if random.u8(..4) == 0 {
         make_super(random, &mut objects[nodes - 1..=nodes]);
     }
+    if random.u8(..5) == 0 {
+        objects.push(quota(pick(random, &[2, 3, 4, 5, 6, 8, 12, 40])));
+    }
     objects
+}
+
+pub fn quota(pods: usize) -> Value {
+    json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "pods"}, "spec": {"hard": {"pods": pods}}})
 }
 
 /// An absent owner's pods, of which one runs and one waits.

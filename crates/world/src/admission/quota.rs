@@ -109,6 +109,18 @@ impl Quotas {
         }
     }
 
+    /// Counts in so many pods, each as large in every entry as the largest of these kinds.
+    pub fn count_worst(&mut self, kinds: &[&Pod], pods: usize) {
+        for (quota, used) in &mut self.accounts {
+            let usages: Vec<_> =
+                kinds.iter().filter(|pod| covers(quota, pod)).map(|pod| usage(quota, pod, self.version)).collect();
+            for (entry, used) in used.iter_mut().enumerate() {
+                let largest = usages.iter().map(|usage| usage[entry]).max().unwrap_or(0);
+                *used = used.saturating_add(largest.saturating_mul(pods as i64));
+            }
+        }
+    }
+
     pub fn check(&self, pod: &Pod) -> Result<(), Refusal> {
         for (quota, used) in self.accounts.iter().filter(|(quota, _)| covers(quota, pod)) {
             for (((entry, hard), used), more) in quota.spec.hard.iter().zip(used).zip(usage(quota, pod, self.version)) {

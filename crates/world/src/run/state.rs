@@ -120,6 +120,13 @@ impl State {
             last_change: None,
         }
     }
+
+    /// Whether no quota refuses a pod, even if none leaves and each group adds so many of its kinds.
+    pub fn quotas_allow(&self, groups: &[(Vec<&Pod>, usize)]) -> bool {
+        let mut quotas = Quotas::clone(&self.quotas);
+        groups.iter().for_each(|(kinds, pods)| quotas.count_worst(kinds, *pods));
+        groups.iter().flat_map(|(kinds, _)| kinds).all(|pod| quotas.check(pod).is_ok())
+    }
 }
 
 impl Replica {

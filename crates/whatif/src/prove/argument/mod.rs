@@ -50,6 +50,9 @@ pub(super) fn argue(run: &mut Run, start: &State, outlook: &Outlook, jury: &mut 
         }
         let drain_is_allowed = ledger.budgets_allow_drain(run, stage);
         ledger.advance(run, stage);
+        if run.has_quotas() && !ledger.stays_within_quotas(start) {
+            return;
+        }
         if stage.prospects.iter().any(|prospect| prospect.may_preempt && !room::is_left(run, &ledger, prospect, true)) {
             return;
         }
@@ -75,10 +78,7 @@ fn is_arguable(run: &mut Run, start: &State, outlook: &Outlook) -> bool {
         let mut groups = stage.began.groups.iter().filter_map(|group| group.workload.as_ref());
         groups.any(|workload| !workload.template().spec.node_name.is_empty())
     };
-    !outlook.is_tangled
-        && run.cluster().nominees().next().is_none()
-        && !run.has_quotas()
-        && !outlook.stages.iter().any(names_node)
+    !outlook.is_tangled && run.cluster().nominees().next().is_none() && !outlook.stages.iter().any(names_node)
 }
 
 /// Whether the event can take pods off their nodes other than through their controllers or a drain.
@@ -130,6 +130,12 @@ impl<'a> Ledger<'a> {
             *homes.entry((prospect.group, prospect.revision)).or_default() |= &reach;
         }
         self.homes = homes;
+    }
+
+    /// Then the quotas take no part in any run so far.
+    fn stays_within_quotas(&self, start: &State) -> bool {
+        let kinds = self.stage.prospects.iter().map(|it| (it.group, &*it.pod)).into_group_map();
+        start.quotas_allow(&kinds.into_iter().map(|(group, kinds)| (kinds, self.ever[group])).collect_vec())
     }
 
     /// For a drain, the groups whose budgets allow an eviction whenever all their pods are Ready.
