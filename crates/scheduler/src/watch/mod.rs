@@ -98,6 +98,12 @@ fn url(kind: Kind, api_version: &str) -> String {
     format!("/{root}/{api_version}/{}?{}", kind.plural(), if kind == Kind::Pod { UNFINISHED } else { "" })
 }
 
+/// Whether to connect again without a pause. In a burst, servers and proxies cut watches that work,
+/// and nothing is decided until they are back.
+fn was_sound(lasted: Duration, from: Option<&Name>, reached: Option<&Name>) -> bool {
+    lasted > Duration::from_secs(10) || (reached.is_some() && reached != from)
+}
+
 impl Watcher {
     /// None if the server is too old to have the kind.
     async fn open(
@@ -147,14 +153,11 @@ impl Watcher {
         let mut retry = Retry::default();
         while !self.news.is_closed() {
             let (started, version) = (Instant::now(), self.version.clone());
-            let ended = self.watch().await;
-            if let Err(error) = &ended {
-                self.complain(error);
+            if let Err(error) = self.watch().await {
+                self.complain(&error);
                 self.tell(News::Interrupted(self.kind)).await;
             }
-            // In a burst the server also ends a watch that has fallen behind; waiting would make that worse.
-            let was_sound = started.elapsed() > Duration::from_secs(10) || (ended.is_ok() && self.version != version);
-            if was_sound {
+            if was_sound(started.elapsed(), version.as_ref(), self.version.as_ref()) {
                 retry = Retry::default();
             } else {
                 retry.pause().await;
@@ -201,5 +204,21 @@ impl Watcher {
     fn complain(&self, error: &ApiError) {
         warn!(kind = self.kind.name(), %error, "watch-failed");
         self.metrics.count_watch_failure(self.kind);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_short_watch_that_got_nowhere_earns_a_pause() {
+        let (short, long) = (Duration::from_secs(1), Duration::from_secs(WATCH_SECONDS));
+        let (old, new) = (Name::from("7"), Name::from("9"));
+        assert!(was_sound(short, Some(&old), Some(&new)));
+        assert!(was_sound(long, Some(&old), Some(&old)));
+        assert!(!was_sound(short, Some(&old), Some(&old)));
+        assert!(!was_sound(short, Some(&old), None), "an expired version must not cause a storm of lists");
+        assert!(!was_sound(short, None, None));
     }
 }
