@@ -30,6 +30,24 @@ impl Filtering {
     pub fn rules_rejecting(&self, node: NodeId) -> impl Iterator<Item = &Rule> {
         self.rejections.iter().filter(move |rejection| rejection.nodes.contains(node)).map(|rejection| &rejection.rule)
     }
+
+    /// What fails with the nominees on a node takes the place of what fails without them.
+    fn overrule(&mut self, node: NodeId, rejections: Vec<Rejection>, order: &[Plugin]) {
+        if rejections.is_empty() {
+            return;
+        }
+        self.feasible.remove(node);
+        self.rejections.iter_mut().for_each(|known| known.nodes.remove(node));
+        for rejection in rejections {
+            match self.rejections.iter_mut().find(|known| known.rule == rejection.rule) {
+                Some(known) => known.nodes.insert(node),
+                None => self.rejections.push(rejection),
+            }
+        }
+        self.rejections.retain(|known| !known.nodes.is_empty());
+        self.rejections
+            .sort_by_key(|known| order.iter().position(|plugin| *plugin == known.rule.plugin()).unwrap_or(order.len()));
+    }
 }
 
 /// One pass of the filters, and what they have rejected so far.
@@ -144,25 +162,5 @@ impl Cluster {
             }
         }
         Filtering { feasible: sieve.survivors(), rejections: sieve.rejections }
-    }
-}
-
-impl Filtering {
-    /// What fails with the nominees on a node takes the place of what fails without them.
-    fn overrule(&mut self, node: NodeId, rejections: Vec<Rejection>, order: &[Plugin]) {
-        if rejections.is_empty() {
-            return;
-        }
-        self.feasible.remove(node);
-        self.rejections.iter_mut().for_each(|known| known.nodes.remove(node));
-        for rejection in rejections {
-            match self.rejections.iter_mut().find(|known| known.rule == rejection.rule) {
-                Some(known) => known.nodes.insert(node),
-                None => self.rejections.push(rejection),
-            }
-        }
-        self.rejections.retain(|known| !known.nodes.is_empty());
-        self.rejections
-            .sort_by_key(|known| order.iter().position(|plugin| *plugin == known.rule.plugin()).unwrap_or(order.len()));
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use podfit_model::labels::{DISRUPTION_TARGET, PREEMPTION_BY_SCHEDULER};
 use podfit_model::{Behaviour, DisruptionBudget, Pod, PreemptionPolicy, Time};
 
 use crate::diagnosis::{Diagnosis, Tally};
@@ -112,8 +113,8 @@ impl Cluster {
         let was_preempted = |other: &Pod| {
             let marked = other
                 .status
-                .condition("DisruptionTarget")
-                .is_some_and(|found| found.is_true() && found.reason == "PreemptionByScheduler");
+                .condition(DISRUPTION_TARGET)
+                .is_some_and(|found| found.is_true() && found.reason == PREEMPTION_BY_SCHEDULER);
             marked || !self.version.has(Behaviour::OnlyPreemptedPodsBlock)
         };
         let mut residents = self.pods_on(node).iter().map(|other| self.resident(*other));

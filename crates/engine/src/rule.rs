@@ -89,11 +89,21 @@ impl Rule {
     /// and replicas that shun each other say so on both sides. To a person, each is one thing.
     pub fn is_echo<'a>(&self, nodes: &NodeSet, mut all: impl Iterator<Item = (&'a Self, &'a NodeSet)>) -> bool {
         let original = match self {
-            Self::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE => Self::Cordoned,
+            Self::Taint(_) if self.is_cordon() => Self::Cordoned,
             Self::Repelled(term) => Self::PodAntiAffinity(term.clone()),
             _ => return false,
         };
         all.any(|(other, rejected)| *other == original && nodes.is_subset(rejected))
+    }
+
+    /// The flag, or the taint that mirrors it.
+    pub fn is_cordon(&self) -> bool {
+        matches!(self, Self::Cordoned) || matches!(self, Self::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE)
+    }
+
+    /// Another pod's getting a node could meet it.
+    pub fn wants_company(&self) -> bool {
+        matches!(self, Self::PodAffinity(_) | Self::SpreadSkew { .. })
     }
 
     pub fn plugin(&self) -> Plugin {

@@ -9,13 +9,14 @@ use podfit_whatif::simulate;
 use podfit_world::{NodeKind, Scenario, Target, World};
 
 use crate::check::{Breach, Checker, Ruling, put_in_place};
-use crate::commands::keeps_waiting_pods;
 use crate::describe::describe;
+use crate::effects::Effects;
 use crate::effort::{Limits, Meter};
 use crate::patient::Patient;
-use crate::plan::{Effects, Plan};
+use crate::plan::Plan;
 use crate::screen::{Backdrop, Placement};
 use crate::search::{Found, Search};
+use crate::uptake::keeps_waiting_pods;
 use crate::{Case, Fix, Report, Request};
 
 /// `why` spends no time on a workload with more replicas than this.
@@ -37,8 +38,7 @@ pub fn fix(world: &mut World, request: &Request<'_>) -> Result<Report, Problem> 
         }
         cases.push(case);
     }
-    let (files, context) = (world.intake.files.clone(), world.intake.context.clone());
-    Ok(Report { files, context, version: world.version, assumptions: world.assumptions.clone(), cases })
+    Ok(Report { source: world.source(), assumptions: world.assumptions.clone(), cases })
 }
 
 /// The best fix for the first of these pods and those like it, if a small, fixed amount of work finds it.

@@ -9,10 +9,11 @@ use podfit_whatif::{Claim, Effort, Outcome, prove};
 use podfit_world::{Event, Scenario, Target, World};
 
 use crate::Request;
-use crate::commands::keeps_waiting_pods;
+use crate::effects::Effects;
 use crate::effort::Meter;
 use crate::patient::{Owner, Patient};
-use crate::plan::{Effects, Plan};
+use crate::plan::Plan;
+use crate::uptake::keeps_waiting_pods;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Ruling {

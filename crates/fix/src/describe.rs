@@ -4,15 +4,14 @@ use itertools::Itertools;
 use podfit_model::{Arg, Kind, Message, Name, Node, Object, StrategyKind, msg};
 use podfit_world::World;
 
-use crate::commands::{
-    commands, goes_unnoticed, is_allowed_in_place, keeps_waiting_pods, sheds_anti_affinity, wakes_pods,
-};
+use crate::commands::commands;
 use crate::edit::{Action, Edit, NodeAction};
 use crate::manifest::source_of;
 use crate::patch::Rewrite;
 use crate::patient::{Owner, Patient};
 use crate::plan::{Plan, is_same_pod};
 use crate::search::Found;
+use crate::uptake::{goes_unnoticed, is_allowed_in_place, keeps_waiting_pods, sheds_anti_affinity, wakes_pods};
 use crate::{Change, Fix};
 
 const MOST_NAMED: usize = 4;

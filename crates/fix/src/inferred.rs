@@ -1,6 +1,8 @@
 //! A workload that the input lacks, as far as its pods tell.
 
-use podfit_model::labels::{CONTROLLER_REVISION_HASH, POD_INDEX, POD_NAME, POD_TEMPLATE_HASH};
+use podfit_model::labels::{
+    CONTROLLER_REVISION_HASH, DEFAULT_TOLERATION_SECONDS, POD_INDEX, POD_NAME, POD_TEMPLATE_HASH, STATE_TAINT_PREFIX,
+};
 use podfit_model::{
     Kind, Metadata, Name, Pod, PodSpec, PodTemplate, Toleration, TolerationOperator, Volume, VolumeClaim, Workload,
     WorkloadSelector,
@@ -62,10 +64,8 @@ fn template_of(pod: &Pod, kind: Kind) -> PodTemplate {
     let mut spec =
         PodSpec { priority: None, preemption_policy: None, overhead: Default::default(), ..(*pod.spec).clone() };
     let is_default = |toleration: &Toleration| {
-        let is_added = kind == Kind::DaemonSet || toleration.toleration_seconds == Some(300);
-        is_added
-            && toleration.key.starts_with("node.kubernetes.io/")
-            && toleration.operator == TolerationOperator::Exists
+        let is_added = kind == Kind::DaemonSet || toleration.toleration_seconds == Some(DEFAULT_TOLERATION_SECONDS);
+        is_added && toleration.key.starts_with(STATE_TAINT_PREFIX) && toleration.operator == TolerationOperator::Exists
     };
     spec.tolerations.retain(|toleration| !is_default(toleration));
     if kind == Kind::DaemonSet {

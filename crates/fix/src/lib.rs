@@ -9,6 +9,7 @@ mod check;
 mod commands;
 mod describe;
 mod edit;
+mod effects;
 mod effort;
 mod inferred;
 mod leads;
@@ -20,6 +21,7 @@ mod propose;
 mod report;
 mod screen;
 mod search;
+mod uptake;
 
 pub use cases::{fix, quick_fix};
 pub use describe::all_of;

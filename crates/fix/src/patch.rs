@@ -1,7 +1,7 @@
 //! From steps on an object's fields to a guarded RFC 6902 patch.
 
 use itertools::Itertools;
-use podfit_model::Object;
+use podfit_model::{Object, pointer_key};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -68,7 +68,7 @@ fn indexed(pointer: &str) -> Option<(&str, usize)> {
 
 /// A pointer's parent, and its last key without the escapes.
 pub(crate) fn split_last(pointer: &str) -> Option<(&str, String)> {
-    pointer.rsplit_once('/').map(|(parent, key)| (parent, key.replace("~1", "/").replace("~0", "~")))
+    pointer.rsplit_once('/').map(|(parent, key)| (parent, pointer_key(key)))
 }
 
 /// An object, a patch against it, and the result.

@@ -1,9 +1,8 @@
 //! What `fix` is asked, and what it finds.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use podfit_model::{Kind, KubeVersion, Location, Message, Name};
+use podfit_model::{Kind, Location, Message, Name, Source};
 use podfit_whatif::Claim;
 use podfit_world::{Event, Selection};
 use serde_json::Value;
@@ -39,9 +38,7 @@ impl Default for Request<'_> {
 
 #[derive(Clone, Debug)]
 pub struct Report {
-    pub files: Vec<Arc<str>>,
-    pub context: Option<String>,
-    pub version: KubeVersion,
+    pub source: Source,
     pub assumptions: Vec<Message>,
     /// Those that need a fix. Each is searched with the first fix of every earlier one in place.
     pub cases: Vec<Case>,

@@ -7,9 +7,10 @@ use podfit_model::labels::TAINT_UNREACHABLE;
 use podfit_model::{Kind, Name, Node, Object, Pod, Workload};
 use podfit_world::{Twin, World, wanted_replicas};
 
+use crate::effects::Effects;
 use crate::effort::Meter;
 use crate::patient::Patient;
-use crate::plan::{Effects, is_same_pod};
+use crate::plan::is_same_pod;
 
 /// What every screening of one patient starts from.
 #[derive(Clone, Debug, Default)]
@@ -124,7 +125,7 @@ impl<'a> Stage<'a> {
 
     pub fn obstacle(&mut self, pod: &Arc<Pod>) -> Obstacle {
         self.meter.charge(1, 0);
-        match self.candidate(pod) {
+        match self.world.candidate_unless_held(pod) {
             Err(hold) => Obstacle::Held(hold),
             Ok(candidate) => {
                 let filtering = self.world.cluster.filter(&candidate);
@@ -180,18 +181,13 @@ impl<'a> Stage<'a> {
         self.world.extra_pods(&empty, 0..wanted_replicas(workload))
     }
 
-    fn candidate(&self, pod: &Arc<Pod>) -> Result<Candidate, Hold> {
-        let cluster = &self.world.cluster;
-        Ok(cluster.candidate(pod.clone(), self.world.scheduler.profile_for(cluster, pod)?))
-    }
-
     fn schedule(&mut self, pod: &Arc<Pod>, victims: &mut Vec<String>) -> Option<Name> {
         if pod.has_node() {
             self.add(pod.clone(), &pod.node_name);
             return Some(pod.node_name.clone());
         }
         self.meter.charge(1, 0);
-        let candidate = self.candidate(pod).ok()?;
+        let candidate = self.world.candidate_unless_held(pod).ok()?;
         let cluster = &mut self.world.cluster;
         let node = match cluster.decide(&candidate, &mut self.picker).outcome {
             Outcome::Fits { node, .. } => node,

@@ -6,9 +6,10 @@ use podfit_model::Name;
 use podfit_world::{Event, NodeKind, World};
 
 use crate::check::{Breach, Checker, Ruling};
+use crate::effects::Effects;
 use crate::leads::{Lead, Leads, Rank};
 use crate::patient::Patient;
-use crate::plan::{Effects, Plan};
+use crate::plan::Plan;
 use crate::propose::{Proposer, needs_surge};
 use crate::screen::{Backdrop, Obstacle, Placement, Stage};
 

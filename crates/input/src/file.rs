@@ -11,7 +11,7 @@ use crate::json::count_lines;
 use crate::limits::{MOST_OBJECT_BYTES, MOST_PASTE_BYTES, paste_too_large};
 use crate::paste::{self, Pasted, pattern};
 use crate::pipeline;
-use crate::source::{Source, into_text};
+use crate::source::{Source, as_text};
 use crate::split::{Syntax, Window};
 
 /// A template action where YAML expects a line, an item or a value.
@@ -100,7 +100,7 @@ fn content(mut source: Source<'_>) -> Result<Content<'_>, Problem> {
             return Err(paste_too_large(source.place(1)));
         }
     }
-    Ok(Content::Whole(COLOUR_CODE.replace_all(&into_text(bytes), "").into_owned()))
+    Ok(Content::Whole(COLOUR_CODE.replace_all(&as_text(&bytes), "").into_owned()))
 }
 
 fn unrecognised(place: Location) -> Problem {

@@ -22,9 +22,10 @@ mod yaml;
 
 use std::path::Path;
 
-pub use decode::{DEVICE_VERSIONS, Decoder};
+pub use decode::Decoder;
+use podfit_model::labels::DEFAULT_NAMESPACE;
 use podfit_model::{Intake, Location, Problem};
-pub use reader::{DEFAULT_NAMESPACE, Reader};
+pub use reader::Reader;
 pub use snapshot::Snapshot;
 pub use validate::is_dns_label;
 
@@ -48,7 +49,7 @@ pub fn read_documents(path: impl AsRef<Path>) -> Result<Vec<(Location, serde_jso
     if source.read_into(&mut bytes, limits::MOST_OBJECT_BYTES)? {
         return Err(limits::object_too_large(source.place(1)));
     }
-    parse_documents(&source.file, &source::into_text(bytes))
+    parse_documents(&source.file, &source::as_text(&bytes))
 }
 
 /// Like [`read_documents`], for text in memory. A List stays one document.

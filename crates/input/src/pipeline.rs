@@ -11,7 +11,7 @@ use crate::decode::{Decoder, Head};
 use crate::documents::{Haul, Unpacker};
 use crate::json::Text;
 use crate::limits::{MIB, MOST_OBJECTS, too_many_objects};
-use crate::source::into_text;
+use crate::source::as_text;
 use crate::split::{Piece, Role, Syntax, Window};
 use crate::yaml::{Anchors, may_share_anchors};
 
@@ -96,9 +96,9 @@ fn listed_by(syntax: Syntax, head: Piece) -> Head {
 }
 
 fn to_json(syntax: Syntax, piece: Piece, anchors: &mut Anchors) -> Result<Vec<Text>, Problem> {
-    let text = into_text(piece.bytes);
+    let text = as_text(&piece.bytes);
     match syntax {
-        Syntax::Json => Ok(vec![Text { json: text, start: piece.start }]),
+        Syntax::Json => Ok(vec![Text { json: text.into_owned(), start: piece.start }]),
         Syntax::Yaml => anchors.convert(&text, &piece.start),
     }
 }

@@ -16,8 +16,6 @@ use crate::limits::{MOST_OBJECTS, too_many_objects};
 use crate::paste::Pasted;
 use crate::source::{Source, unreadable};
 
-pub const DEFAULT_NAMESPACE: &str = "default";
-
 #[derive(Default)]
 pub struct Reader {
     decoder: Decoder,

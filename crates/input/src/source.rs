@@ -1,11 +1,13 @@
 //! Opens files and pipes as UTF-8, within the limits on size.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 use podfit_model::{Location, Problem, msg};
@@ -80,8 +82,8 @@ impl<R: Read> Read for Counted<R> {
 }
 
 /// All that scheduling reads is ASCII, so a comment in another encoding does no harm.
-pub fn into_text(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+pub fn as_text(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode_without_bom_handling(bytes).0
 }
 
 pub fn unreadable(file: &str, error: &dyn std::error::Error) -> Problem {

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use podfit_engine::{Candidate, Cluster, Filtering, NodeSet, Profile, Role, Rule, Term};
-use podfit_model::labels::DEFAULT_SCHEDULER;
-use podfit_model::{Message, Pod, Taint};
+use podfit_engine::{Candidate, Cluster, Filtering, NodeSet, Role, Rule, Term};
+use podfit_model::labels::STATE_TAINT_PREFIX;
+use podfit_model::{LabelDemand, Message, Pod, Taint};
 use podfit_world::World;
-use podfit_world::provider::{Flaw, LabelDemand, LintRule, Severity, TaintAdvice};
+use podfit_world::provider::{Flaw, LintRule, Severity, TaintAdvice};
 
 use crate::subject::Subject;
 use crate::trial::Allowance;
@@ -33,12 +33,9 @@ pub(crate) struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(world: &'a mut World, subject: &'a Subject, everyone: &'a [Subject], allowance: &'a Allowance) -> Self {
         let pod = &subject.pod;
-        let known =
-            [pod.spec.scheduler(), DEFAULT_SCHEDULER].into_iter().find_map(|name| world.scheduler.profile_named(name));
-        let profile = known.cloned().unwrap_or_else(|| Arc::new(Profile::standard(DEFAULT_SCHEDULER, world.version)));
-        let candidate = world.cluster.candidate(pod.clone(), &profile);
+        let candidate = world.candidate_even_if_held(pod);
         let filtering = world.cluster.filter(&candidate);
-        let mut demands = LabelDemand::all_of(pod);
+        let mut demands = LabelDemand::all_of(&pod.spec);
         demands.retain(|demand| pod.metadata.origin.addition(&demand.pointer).is_none());
         let (world, selected) = (&*world, world.cluster.nodes_selected_by(&pod.spec));
         let cluster = &world.cluster;
@@ -66,13 +63,8 @@ impl<'a> Scene<'a> {
     /// The taints that keep the pod off nodes, and are not a passing state of those nodes.
     pub fn lasting_taints(&self) -> impl Iterator<Item = (&Taint, &NodeSet)> {
         let passes = |taint: &Taint| {
-            taint.key.starts_with("node.kubernetes.io/")
-                || self
-                    .world
-                    .settings
-                    .providers
-                    .taint_meaning(taint)
-                    .is_some_and(|meaning| meaning.advice == TaintAdvice::Wait)
+            taint.key.starts_with(STATE_TAINT_PREFIX)
+                || self.world.settings.providers.taint_advice(taint) == Some(TaintAdvice::Wait)
         };
         self.filtering.rejections.iter().filter_map(move |rejection| match &rejection.rule {
             Rule::Taint(taint) if !passes(taint) && !self.pod.has_node() => Some((taint, &rejection.nodes)),
@@ -90,7 +82,7 @@ impl<'a> Scene<'a> {
         let may_grow =
             || self.world.settings.providers.ask(|provider| provider.autoscaler(&self.world.objects)).is_some();
         match () {
-            () if self.subject.is_daemon() || self.subject.replicas == 0 => Severity::Note,
+            () if self.pod.is_daemon() || self.subject.replicas == 0 => Severity::Note,
             () if may_grow() || self.pod.has_node() => Severity::Warning,
             () => Severity::Error,
         }

@@ -50,10 +50,6 @@ impl Subject {
             Target::Pod(_) => None,
         }
     }
-
-    pub fn is_daemon(&self) -> bool {
-        self.pod.metadata.controller().is_some_and(|owner| owner.known_kind() == Some(Kind::DaemonSet))
-    }
 }
 
 /// The objects that the user asked about.
@@ -88,24 +84,21 @@ impl<'a> Scope<'a> {
     }
 
     fn has_place_of(&self, metadata: &Metadata) -> bool {
-        let Selection { namespace, all_namespaces, .. } = self.selection;
-        (*all_namespaces || namespace.as_ref().is_none_or(|namespace| *namespace == metadata.namespace))
-            && (!self.files_only || metadata.origin.start.is_some())
-    }
-
-    fn has_labels_of(&self, metadata: &Metadata) -> bool {
-        self.selection.selector.as_ref().is_none_or(|selector| selector.matches(&metadata.labels))
+        self.selection.covers(&metadata.namespace) && (!self.files_only || metadata.origin.start.is_some())
     }
 
     pub fn has(&self, metadata: &Metadata) -> bool {
-        self.named.is_none() && self.has_place_of(metadata) && self.has_labels_of(metadata)
+        self.named.is_none() && self.has_place_of(metadata) && self.selection.selects(&metadata.labels)
     }
 
     pub fn has_subject(&self, Subject { target, pod, .. }: &Subject) -> bool {
         let own = target.metadata();
         match &self.named {
             Some(named) => named.contains(&(own.namespace.clone(), target.title())),
-            None => self.has_place_of(own) && (self.has_labels_of(own) || self.has_labels_of(&pod.metadata)),
+            None => {
+                self.has_place_of(own)
+                    && (self.selection.selects(&own.labels) || self.selection.selects(&pod.metadata.labels))
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use podfit_input::Decoder;
 use podfit_model::{Arg, Intake, Kind, Message, Name, Problem, msg};
 
-use crate::list::{ListError, Listing, Scope, is_about_devices};
+use crate::list::{ListError, Listing, Scope};
 use crate::{Access, Server};
 
 pub struct Wanted<'a> {
@@ -130,7 +130,7 @@ fn gather(found: Vec<Found>, mut intake: Intake) -> Intake {
 fn note_gap(sight: Sight, mut kinds: Vec<Kind>, intake: &mut Intake) {
     if sight == Sight::Absent && intake.objects.pods.iter().all(|pod| pod.spec.resource_claims.is_empty()) {
         // Most servers have no device API and no use for one.
-        kinds.retain(|kind| !is_about_devices(*kind));
+        kinds.retain(|kind| !kind.is_about_devices());
     }
     if sight == Sight::Whole || kinds.is_empty() {
         return;

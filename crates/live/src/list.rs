@@ -1,7 +1,7 @@
 //! All objects of one kind, page by page. A page is made slim while the next one is on its way.
 
 use kube::api::ListParams;
-use podfit_input::{DEVICE_VERSIONS, Decoder};
+use podfit_input::Decoder;
 use podfit_model::{Kind, Name, Object, Problem, msg};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -48,8 +48,8 @@ struct PageMetadata {
 
 impl Server {
     pub(crate) async fn list(&self, kind: Kind, scope: &Scope, decoder: &Decoder) -> Result<Listing, ListError> {
-        for version in api_versions(kind) {
-            let path = collection_path(kind, &version, scope);
+        for version in kind.api_versions() {
+            let path = kind.collection_path(&version, scope.namespace.as_deref());
             let refusal = match self.consistent_list(kind, path, scope, decoder).await {
                 Ok(listing) => return Ok(listing),
                 Err(refusal) => refusal,
@@ -118,24 +118,4 @@ impl Server {
         }
         Ok(listing)
     }
-}
-
-/// Newest first. The beta versions, which older servers have, are alike in all that podfit reads.
-fn api_versions(kind: Kind) -> Vec<String> {
-    let versions = match kind {
-        Kind::PodDisruptionBudget | Kind::CronJob | Kind::RuntimeClass | Kind::CSIStorageCapacity => ["v1", "v1beta1"],
-        _ if is_about_devices(kind) => DEVICE_VERSIONS,
-        _ => return vec![kind.api_version().to_owned()],
-    };
-    versions.map(|version| format!("{}/{version}", kind.group())).into()
-}
-
-pub(crate) fn is_about_devices(kind: Kind) -> bool {
-    kind.group() == Kind::ResourceClaim.group()
-}
-
-fn collection_path(kind: Kind, api_version: &str, scope: &Scope) -> String {
-    let root = if kind.group().is_empty() { "api" } else { "apis" };
-    let namespace = scope.namespace.as_ref().map(|name| format!("/namespaces/{name}")).unwrap_or_default();
-    format!("/{root}/{api_version}{namespace}/{}", kind.plural())
 }

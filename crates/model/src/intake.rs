@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Kind, KubeVersion, Location, Message, Name, Objects, Workload};
+use crate::{Kind, KubeVersion, Message, Name, Objects, RecordedFailure, Workload};
 
 /// The most replicas that one workload, or one event, may ask for.
 pub const MOST_REPLICAS: usize = 200_000;
@@ -37,66 +37,16 @@ impl Intake {
     pub fn knows_nodes(&self) -> bool {
         !self.objects.nodes.is_empty() || self.context.is_some() && !self.hidden.contains(&Kind::Node)
     }
+
+    pub fn source(&self, version: KubeVersion) -> Source {
+        Source { files: self.files.clone(), context: self.context.clone(), version }
+    }
 }
 
-/// A FailedScheduling message, taken apart.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct RecordedFailure {
-    pub text: String,
-    pub place: Option<Location>,
-    /// Each is empty if nothing tells it.
-    pub namespace: Name,
-    pub pod: Name,
-    /// How many nodes the cluster had.
-    pub nodes: Option<usize>,
-    pub clauses: Vec<Clause>,
-    pub preemption: Vec<Clause>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Clause {
-    /// None if it is about the pod, and so holds on every node.
-    pub nodes: Option<usize>,
-    pub text: String,
-    pub meaning: ClauseMeaning,
-    /// Where the input has the rule that the clause is about.
-    pub rule: Option<Location>,
-}
-
-/// The same in every version's wording.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClauseMeaning {
-    NoNodes,
-    Cordoned,
-    NodeUnhealthy,
-    NodeName,
-    Taint,
-    NodeAffinity,
-    /// The node affinity that the scheduler's profile adds.
-    EnforcedAffinity,
-    Ports,
-    TooManyPods,
-    Insufficient,
-    VolumeInUse,
-    VolumeLimit,
-    VolumeElsewhere,
-    VolumeZone,
-    NoVolume,
-    NoStorage,
-    UnboundClaim,
-    BrokenClaim,
-    SpreadLabel,
-    Spread,
-    PodAffinity,
-    PodAntiAffinity,
-    OthersAntiAffinity,
-    /// Before 1.22, a second reason that comes with each of the three above.
-    AnyPodAffinity,
-    Devices,
-    Features,
-    NoVictims,
-    PreemptionUseless,
-    NeverPreempts,
-    AwaitsVictims,
-    Unknown,
+/// Which cluster and version an answer used.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub files: Vec<Arc<str>>,
+    pub context: Option<String>,
+    pub version: KubeVersion,
 }

@@ -164,6 +164,26 @@ impl Kind {
         Self::ALL.iter().copied().find(spells)
     }
 
+    pub fn is_about_devices(self) -> bool {
+        self.group() == Self::ResourceClaim.group()
+    }
+
+    /// The versions in which podfit can read it, newest first. The beta ones are alike in all that it reads.
+    pub fn api_versions(self) -> Vec<String> {
+        let beta = match self {
+            Self::PodDisruptionBudget | Self::CronJob | Self::RuntimeClass | Self::CSIStorageCapacity => Some("beta1"),
+            _ => self.is_about_devices().then_some("beta2"),
+        };
+        [""].into_iter().chain(beta).map(|suffix| format!("{}{suffix}", self.api_version())).collect()
+    }
+
+    /// Where a server lists it, in one namespace or in all.
+    pub fn collection_path(self, api_version: &str, namespace: Option<&str>) -> String {
+        let root = if self.group().is_empty() { "api" } else { "apis" };
+        let namespace = namespace.map(|name| format!("/namespaces/{name}")).unwrap_or_default();
+        format!("/{root}/{api_version}{namespace}/{}", self.plural())
+    }
+
     /// Empty for the core group.
     pub fn group(self) -> &'static str {
         self.api_version().split_once('/').map_or("", |(group, _)| group)

@@ -13,6 +13,22 @@ pub const REGION: &str = "topology.kubernetes.io/region";
 pub const BETA_ZONE: &str = "failure-domain.beta.kubernetes.io/zone";
 pub const BETA_REGION: &str = "failure-domain.beta.kubernetes.io/region";
 pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
+pub const OS: &str = "kubernetes.io/os";
+pub const ARCH: &str = "kubernetes.io/arch";
+/// Roles are both labels and taints.
+pub const ROLE_PREFIX: &str = "node-role.kubernetes.io/";
+pub const CONTROL_PLANE_ROLE: &str = "node-role.kubernetes.io/control-plane";
+pub const MASTER_ROLE: &str = "node-role.kubernetes.io/master";
+/// Each deprecated node label, and the one that replaced it.
+pub const RENAMED: [(&str, &str); 6] = [
+    (BETA_ZONE, ZONE),
+    (BETA_REGION, REGION),
+    ("beta.kubernetes.io/instance-type", INSTANCE_TYPE),
+    ("beta.kubernetes.io/os", OS),
+    ("beta.kubernetes.io/arch", ARCH),
+    (MASTER_ROLE, CONTROL_PLANE_ROLE),
+];
+
 pub const NAMESPACE_NAME: &str = "kubernetes.io/metadata.name";
 pub const POD_TEMPLATE_HASH: &str = "pod-template-hash";
 pub const POD_NAME: &str = "statefulset.kubernetes.io/pod-name";
@@ -20,6 +36,8 @@ pub const POD_INDEX: &str = "apps.kubernetes.io/pod-index";
 pub const CONTROLLER_REVISION_HASH: &str = "controller-revision-hash";
 pub const NODE_NAME_FIELD: &str = "metadata.name";
 
+/// The taints that follow a node's state.
+pub const STATE_TAINT_PREFIX: &str = "node.kubernetes.io/";
 pub const TAINT_UNSCHEDULABLE: &str = "node.kubernetes.io/unschedulable";
 pub const TAINT_NOT_READY: &str = "node.kubernetes.io/not-ready";
 pub const TAINT_UNREACHABLE: &str = "node.kubernetes.io/unreachable";
@@ -30,6 +48,17 @@ pub const BETA_STORAGE_CLASS: &str = "volume.beta.kubernetes.io/storage-class";
 pub const MIGRATED_PLUGINS: &str = "storage.alpha.kubernetes.io/migrated-plugins";
 pub const PREFER_AVOID_PODS: &str = "scheduler.alpha.kubernetes.io/preferAvoidPods";
 
+pub const POD_SCHEDULED: &str = "PodScheduled";
+pub const UNSCHEDULABLE: &str = "Unschedulable";
+pub const DISRUPTION_TARGET: &str = "DisruptionTarget";
+pub const PREEMPTION_BY_SCHEDULER: &str = "PreemptionByScheduler";
+
+pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
+pub const DEFAULT_NAMESPACE: &str = "default";
+/// For how long admission lets a pod stay on a node that is not ready or unreachable.
+pub const DEFAULT_TOLERATION_SECONDS: i64 = 300;
 pub const DEFAULT_SCHEDULER: &str = "default-scheduler";
 
 /// A resource that a device plugin or an operator advertises, such as `example.com/gpu`.

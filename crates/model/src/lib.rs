@@ -7,6 +7,8 @@
 mod wire;
 
 mod api;
+mod demand;
+mod failure;
 mod intake;
 mod kind;
 pub mod labels;
@@ -18,12 +20,14 @@ mod quantity;
 mod version;
 
 pub use api::*;
+pub use demand::{DemandSource, LabelDemand};
+pub use failure::{Clause, ClauseMeaning, RecordedFailure};
 pub use intake::*;
 pub use kind::{Kind, Object};
 pub use map::{Labels, Map, Resources};
 pub use message::{Arg, Message, Problem};
 pub use objects::{Objects, Store};
-pub use origin::{Addition, FieldLines, Location, Origin, pointer_token};
+pub use origin::{Addition, FieldLines, Location, Origin, pointer_key, pointer_token};
 pub use quantity::Quantity;
 pub use version::{Behaviour, KubeVersion};
 

@@ -38,6 +38,12 @@ impl Arg {
             more => msg!("list-and-more", items = shown, more = more).into(),
         }
     }
+
+    /// ` (file:line)` for the middle of a sentence, or nothing.
+    pub fn at(location: Option<Location>) -> Self {
+        location
+            .map_or_else(|| "".into(), |location| msg!("in-passing-at", location = location.without_folders()).into())
+    }
 }
 
 macro_rules! text_args {

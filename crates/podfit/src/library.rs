@@ -3,8 +3,9 @@
 use std::fmt;
 use std::path::Path;
 
-use podfit_input::{DEFAULT_NAMESPACE, Decoder, Reader};
+use podfit_input::{Decoder, Reader};
 use podfit_model::Problem;
+use podfit_model::labels::DEFAULT_NAMESPACE;
 use podfit_render::english;
 use podfit_why::Depth;
 use podfit_words::Language;

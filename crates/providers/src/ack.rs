@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use podfit_engine::{Candidate, Cluster, NodeId};
+use podfit_model::labels::ARCH;
 use podfit_model::{Message, Name, Node, Objects, Pod, Taint, msg};
 use podfit_world::provider::{Provider, TaintMeaning};
 
 use crate::Entry;
-use crate::common::{self, ARCH, VIRTUAL_KUBELET_TAINT, avoid, dedicated, first_label, some_node_shows};
+use crate::common::{self, VIRTUAL_KUBELET_TAINT, avoid, dedicated, first_label, some_node_shows};
 
 pub const ENTRY: Entry = Entry::cloud(
     "ack",

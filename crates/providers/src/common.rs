@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use podfit_engine::{Candidate, Cluster, NodeId};
-use podfit_model::labels::{PODS, is_extended_resource};
+use podfit_model::labels::{ARCH, PODS, is_extended_resource};
 use podfit_model::{
-    Addition, Effect, Message, Name, Node, Objects, Operator, Pod, Taint, Toleration, TolerationOperator, msg, pointer,
+    Addition, Effect, LabelDemand, Message, Name, Node, Objects, Operator, Pod, Taint, Toleration, TolerationOperator,
+    msg, pointer,
 };
-use podfit_world::provider::{LabelDemand, TaintAdvice, TaintMeaning};
+use podfit_world::provider::{TaintAdvice, TaintMeaning};
 
-pub const ARCH: &str = "kubernetes.io/arch";
 pub const ARM: &str = "arm64";
 pub const VIRTUAL_KUBELET_TAINT: &str = "virtual-kubelet.io/provider";
 
@@ -44,9 +44,11 @@ pub fn dedicated(meaning: Message) -> Option<TaintMeaning> {
 
 /// Whether the pod's selector or required affinity lists this value.
 pub fn asks_for(pod: &Pod, key: &str, value: &str) -> bool {
-    LabelDemand::all_of(pod).iter().filter(|demand| demand.is_required()).any(|LabelDemand { requirement, .. }| {
-        requirement.key == key && requirement.operator == Operator::In && requirement.accepts(Some(value))
-    })
+    LabelDemand::all_of(&pod.spec).iter().filter(|demand| demand.is_required()).any(
+        |LabelDemand { requirement, .. }| {
+            requirement.key == key && requirement.operator == Operator::In && requirement.accepts(Some(value))
+        },
+    )
 }
 
 fn tolerate(pod: &mut Pod, toleration: Toleration, by: Message) {

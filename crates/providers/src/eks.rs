@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use podfit_engine::{Candidate, Cluster, NodeId};
-use podfit_model::{Message, Name, Node, Objects, Operator, Pod, Requirement, Taint, msg};
-use podfit_world::provider::{Flaw, LabelDemand, LintRule, Manifest, Provider, Severity, TaintMeaning};
+use podfit_model::{LabelDemand, Message, Name, Node, Objects, Operator, Pod, Requirement, Taint, msg};
+use podfit_world::provider::{Flaw, LintRule, Manifest, Provider, Severity, TaintMeaning};
 
 use crate::common::{self, avoid, first_label, some_node_shows, wait};
 use crate::spelling::{ClosedLabel, MISSPELT_LABEL, alike};
@@ -83,7 +83,7 @@ fn node_group(node: &Node) -> Option<Name> {
 /// Managed node groups and Karpenter each label only their own nodes.
 fn two_labels(Manifest { pod, cluster, .. }: Manifest<'_>) -> Option<Flaw> {
     let labels = [CAPACITY_TYPE, karpenter::CAPACITY_TYPE];
-    let demands = LabelDemand::all_of(pod);
+    let demands = LabelDemand::all_of(&pod.spec);
     let on =
         |label: &ClosedLabel| demands.iter().filter(|demand| demand.requirement.key == label.key).collect::<Vec<_>>();
     let flaw = |demand: &LabelDemand, message, suggestion| {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use podfit_engine::{Candidate, Cluster, NodeId, Profile, Scheduler, Strategy};
-use podfit_model::labels::DEFAULT_SCHEDULER;
+use podfit_model::labels::{ARCH, DEFAULT_SCHEDULER};
 use podfit_model::{Addition, KubeVersion, Message, Name, Node, Objects, Pod, Taint, msg};
 use podfit_world::provider::{Flaw, LintRule, Manifest, Provider, TaintMeaning};
 
 use crate::Entry;
-use crate::common::{self, ARCH, avoid, dedicated, first_label, some_node_shows};
+use crate::common::{self, avoid, dedicated, first_label, some_node_shows};
 use crate::spelling::{ClosedLabel, MISSPELT_LABEL};
 
 pub const ENTRY: Entry = Entry::cloud(

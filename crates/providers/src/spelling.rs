@@ -1,7 +1,7 @@
 //! Lint for a provider's labels whose keys and values are easy to get wrong.
 
-use podfit_model::{Operator, msg};
-use podfit_world::provider::{Flaw, LabelDemand, LintRule, Manifest, Severity};
+use podfit_model::{LabelDemand, Operator, msg};
+use podfit_world::provider::{Flaw, LintRule, Manifest, Severity};
 
 pub const MISSPELT_LABEL: LintRule = LintRule {
     id: "misspelt-provider-label",
@@ -26,7 +26,7 @@ impl ClosedLabel {
     pub fn lint(&self, Manifest { pod, cluster, .. }: Manifest<'_>) -> Vec<Flaw> {
         let is_unseen = |key: &str| cluster.nodes_with_label(key).is_empty();
         let mut flaws = Vec::new();
-        for LabelDemand { requirement, pointer, .. } in LabelDemand::all_of(pod) {
+        for LabelDemand { requirement, pointer, .. } in LabelDemand::all_of(&pod.spec) {
             let key = &requirement.key;
             if !alike(key, self.key) || !is_unseen(key) || !is_unseen(self.key) {
                 continue;

@@ -1,8 +1,6 @@
 //! An answer laid out for a person, in no particular language or medium.
 
-use std::sync::Arc;
-
-use podfit_model::{Arg, KubeVersion, Location, Message, msg};
+use podfit_model::{Arg, Location, Message, Source, msg};
 
 #[derive(Clone, Debug, Default)]
 pub struct Document {
@@ -27,7 +25,7 @@ pub enum Block {
     /// A numbered sequence.
     Steps(Vec<Message>),
     Table(Table),
-    /// One shell command to copy. Never wrapped.
+    /// One shell command to copy. It breaks only between its steps.
     Command(String),
     /// Another program's words.
     Quote(String),
@@ -66,9 +64,10 @@ impl Cell {
 
 impl Document {
     /// Starts an answer by saying which cluster and version it used.
-    pub fn about(files: &[Arc<str>], context: Option<&str>, version: KubeVersion) -> Self {
+    pub fn about(source: &Source) -> Self {
+        let (files, version) = (&source.files, source.version);
         let listed = Arg::some_of(files.iter().map(|file| &**file), 3);
-        let source = match context {
+        let source = match &source.context {
             None => msg!("source-files", files = listed, version = version),
             Some(context) if files.is_empty() => msg!("source-context", context = context, version = version),
             Some(context) => msg!("source-both", files = listed, context = context, version = version),

@@ -3,6 +3,7 @@
 mod document;
 pub mod html;
 mod prose;
+mod shell;
 pub mod terminal;
 pub mod views;
 

@@ -85,15 +85,8 @@ fn request(method: Method, path: &str, body: Option<&Value>) -> Result<Request<V
     Ok(request.body(body.map(serde_json::to_vec).transpose()?.unwrap_or_default())?)
 }
 
-/// For kinds of the core group, which are all that the scheduler writes to.
-pub fn object_path(kind: Kind, metadata: &Metadata) -> String {
-    let Metadata { namespace, name, .. } = metadata;
-    let plural = kind.plural();
-    if kind.is_namespaced() {
-        format!("/api/v1/namespaces/{namespace}/{plural}/{name}")
-    } else {
-        format!("/api/v1/{plural}/{name}")
-    }
+pub fn object_path(kind: Kind, Metadata { namespace, name, .. }: &Metadata) -> String {
+    format!("{}/{name}", kind.collection_path(kind.api_version(), kind.is_namespaced().then_some(namespace)))
 }
 
 impl ApiError {

@@ -42,8 +42,7 @@ impl Changes {
             }
             _ => Self::NONE,
         };
-        let wants_company = matches!(rule, Rule::PodAffinity(_) | Rule::SpreadSkew { .. });
-        objects | Self::POD_LEFT.when(rule.depends_on_pods()) | Self::POD_CAME.when(wants_company)
+        objects | Self::POD_LEFT.when(rule.depends_on_pods()) | Self::POD_CAME.when(rule.wants_company())
     }
 
     pub fn when(self, happened: bool) -> Self {

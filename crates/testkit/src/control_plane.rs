@@ -145,10 +145,6 @@ impl ControlPlane {
         self.order(json!(["start-scheduler", {"percentageOfNodesToScore": 100}]));
     }
 
-    pub fn stop_scheduler(&self) {
-        self.order(json!(["stop", "kube-scheduler"]));
-    }
-
     /// Starts the workload and volume controllers, and a stand-in for the kubelets that marks bound
     /// pods Ready and removes deleted ones.
     pub fn start_controllers(&self) {

@@ -126,11 +126,7 @@ fn waiting_pods(world: &mut World, target: &Target) -> (usize, Vec<Arc<Pod>>, Op
 /// The pods of an owner that is not in the input stand for the replicas that it wants.
 fn siblings(world: &World, pod: &Arc<Pod>) -> Vec<Arc<Pod>> {
     let Some(owner) = world.owner_of(pod) else { return vec![pod.clone()] };
-    let active = world
-        .objects
-        .pods
-        .in_namespace(pod.namespace())
-        .filter(|it| !it.is_finished() && !it.metadata.is_terminating());
+    let active = world.objects.pods.in_namespace(pod.namespace()).filter(|it| it.is_active());
     active.filter(|it| world.owner_of(it).as_ref() == Some(&owner)).cloned().collect()
 }
 

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use podfit_engine::NodeSet;
 use podfit_model::{Name, Problem, msg};
+use podfit_world::near::nearest;
 use podfit_world::run::{Phase, Run};
-use podfit_world::{World, nearest};
+use podfit_world::{Event, World};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,8 +95,17 @@ impl Claim {
         Ok(Self { text: text.to_owned(), measure, op, bound })
     }
 
-    /// An error if no node has the label that it speaks of.
-    pub fn check(&self, world: &World) -> Result<(), Problem> {
+    pub fn parse_all(texts: &[String]) -> Result<Vec<Self>, Problem> {
+        texts.iter().map(|text| Self::parse(text)).collect()
+    }
+
+    /// An error if one speaks of a label that no node has, or gets through the events.
+    pub fn check_all(claims: &[Self], world: &World, events: &[(String, Event)]) -> Result<(), Problem> {
+        let grown = world.after_new_nodes(events);
+        claims.iter().try_for_each(|claim| claim.check(grown.as_ref().unwrap_or(world)))
+    }
+
+    fn check(&self, world: &World) -> Result<(), Problem> {
         let checked = match &self.measure {
             Measure::Count(key, value) => world.nodes_labelled(key, value).map(drop),
             other => other.key().map_or(Ok(()), |key| world.check_label_key(key)),

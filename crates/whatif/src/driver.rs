@@ -176,8 +176,7 @@ impl Policy for Likely {
             }
             Outcome::Preempts { message, .. } | Outcome::Unschedulable { message, .. } => {
                 let mut rules = decision.filtering.rejections.iter().map(|rejection| &rejection.rule);
-                let on_arrivals = rules
-                    .any(|rule| matches!(rule, Rule::SpreadSkew { .. } | Rule::PodAffinity(_) | Rule::Extension(_)));
+                let on_arrivals = rules.any(|rule| rule.wants_company() || matches!(rule, Rule::Extension(_)));
                 self.waits(id, Wait::Unschedulable(message), on_arrivals)
             }
         }

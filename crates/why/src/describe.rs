@@ -11,11 +11,6 @@ use crate::amounts::spell;
 
 const NAMED: usize = 3;
 
-/// ` (file:line)` for the middle of a sentence, or nothing.
-pub fn at(location: Option<Location>) -> Arg {
-    location.map_or_else(|| "".into(), |location| msg!("why-at", location = location.without_folders()).into())
-}
-
 pub(crate) fn selector_text(selector: Option<&LabelSelector>) -> Arg {
     let spell =
         |each: Requirement| if each.operator == Operator::Exists { format!("{each}=*") } else { each.to_string() };

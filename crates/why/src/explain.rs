@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_engine::{Candidate, Decision, Filtering, NodeId, Outcome, Picker, Profile, Rejection};
+use podfit_engine::{Candidate, Decision, Filtering, NodeId, Outcome, Picker, Rejection};
 use podfit_model::Pod;
-use podfit_model::labels::DEFAULT_SCHEDULER;
 use podfit_world::World;
 
 use crate::describe::{Describer, locate, title};
@@ -48,17 +47,9 @@ impl<'a> Explainer<'a> {
         judgement
     }
 
-    /// A pod that no known scheduler tries is still shown against the default rules.
-    pub fn profile(&self, pod: &Pod) -> Arc<Profile> {
-        let scheduler = &self.world.scheduler;
-        let known =
-            scheduler.profile_named(pod.spec.scheduler()).or_else(|| scheduler.profile_named(DEFAULT_SCHEDULER));
-        known.cloned().unwrap_or_else(|| Arc::new(Profile::standard(DEFAULT_SCHEDULER, self.world.version)))
-    }
-
     fn judge_arriving(&mut self, pod: &Arc<Pod>, picker: &mut Picker) -> Judgement {
         let hold = self.world.scheduler.profile_for(&self.world.cluster, pod).err();
-        let candidate = self.world.cluster.candidate(pod.clone(), &self.profile(pod));
+        let candidate = self.world.candidate_even_if_held(pod);
         let Decision { filtering, outcome } = self.world.cluster.decide(&candidate, picker);
         let mut explanation = Explanation { feasible: filtering.feasible.clone(), ..Explanation::default() };
         let mut destination = self.record(outcome, &mut explanation);

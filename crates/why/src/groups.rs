@@ -45,7 +45,7 @@ pub(crate) fn name_nodes(world: &World, nodes: &[NodeId]) -> Arg {
 /// The rule by which the DaemonSet controller ties its pod to one node.
 pub(crate) fn is_daemon_pin(candidate: &Candidate, rule: &Rule) -> bool {
     let is_pin = matches!(rule, Rule::NodeRequirement { requirement, is_field: true, .. } if requirement.key == NODE_NAME_FIELD && requirement.operator == Operator::In);
-    is_pin && candidate.pod.metadata.controller().is_some_and(|owner| owner.kind == "DaemonSet")
+    is_pin && candidate.pod.is_daemon()
 }
 
 /// The nodes that matter to this pod: all, or the one that a DaemonSet's pod is meant for.

@@ -5,7 +5,6 @@ mod causes;
 mod describe;
 mod explain;
 mod groups;
-pub mod near;
 mod pending;
 mod placed;
 mod recorded;
@@ -15,7 +14,7 @@ mod targets;
 mod untried;
 
 pub use causes::{brief_cause, cause_of_wait};
-pub use describe::{at, locate, title};
+pub use describe::{locate, title};
 pub use placed::contest::plugin_meaning;
 pub use report::*;
 pub use targets::why;

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use podfit_model::{Message, Pod, msg};
+use podfit_model::labels::POD_SCHEDULED;
+use podfit_model::{Clause, ClauseMeaning, Message, Pod, RecordedFailure, msg};
 
 /// What the scheduler last said, if it has tried the pod and failed.
 pub(crate) fn message(pod: &Pod) -> Option<&str> {
     let condition = pod
         .status
-        .condition("PodScheduled")
+        .condition(POD_SCHEDULED)
         .filter(|condition| !condition.is_true() && condition.reason != "SchedulingGated")?;
     (!condition.message.is_empty()).then_some(&condition.message)
 }
@@ -19,34 +20,30 @@ fn filter_clauses(message: &str) -> &str {
 }
 
 /// Nodes by reason. Versions spell taints in three ways, so all taints are one reason.
-fn counts(message: &str) -> BTreeMap<&str, usize> {
-    let body = filter_clauses(message).split_once("available: ").map_or(message, |(_, body)| body);
+fn counts(message: &str) -> BTreeMap<Option<String>, usize> {
     let mut counts = BTreeMap::new();
-    for clause in body.split(", ").filter(|clause| !clause.starts_with("that the pod")) {
-        let counted = clause.split_once(' ').and_then(|(nodes, reason)| Some((nodes.parse().ok()?, reason)));
-        let (nodes, reason): (usize, _) = counted.unwrap_or((0, clause));
-        let sum: &mut usize = counts.entry(if reason.contains(" taint") { "taint" } else { reason }).or_default();
-        *sum = sum.saturating_add(nodes);
+    for Clause { nodes, text, meaning, .. } in RecordedFailure::parse(filter_clauses(message)).clauses {
+        let sum: &mut usize = counts.entry((meaning != ClauseMeaning::Taint).then_some(text)).or_default();
+        *sum = sum.saturating_add(nodes.unwrap_or(0));
     }
     counts
 }
 
-fn nodes_counted(message: &str) -> Option<usize> {
-    message.strip_prefix("0/")?.split(' ').next()?.parse().ok()
-}
-
 /// As with `kubectl describe pod`, which leaves affinity out.
 pub(crate) fn names_unseen_affinity(pod: &Pod) -> bool {
-    let (affinity, names) = (&pod.spec.affinity, |clause| message(pod).is_some_and(|said| said.contains(clause)));
-    let selects_nodes = affinity.node_affinity.required.is_some() || !pod.spec.node_selector.is_empty();
-    (names("match pod anti-affinity rules") && affinity.pod_anti_affinity.required.is_empty())
-        || (names("match pod affinity rules") && affinity.pod_affinity.required.is_empty())
-        || (names("match Pod's node affinity") && !selects_nodes)
+    let affinity = &pod.spec.affinity;
+    let is_unseen = |clause: &Clause| match clause.meaning {
+        ClauseMeaning::PodAntiAffinity => affinity.pod_anti_affinity.required.is_empty(),
+        ClauseMeaning::PodAffinity => affinity.pod_affinity.required.is_empty(),
+        ClauseMeaning::NodeAffinity => affinity.node_affinity.required.is_none() && pod.spec.node_selector.is_empty(),
+        _ => false,
+    };
+    message(pod).is_some_and(|said| RecordedFailure::parse(said).clauses.iter().any(is_unseen))
 }
 
 pub(crate) fn disagreement(pod: &Pod, ours: Option<&str>, nodes: usize) -> Option<Message> {
     let theirs = message(pod).filter(|theirs| ours.map(counts) != Some(counts(theirs)))?;
-    let reason = match nodes_counted(theirs) {
+    let reason = match RecordedFailure::parse(theirs).nodes {
         _ if names_unseen_affinity(pod) => msg!("why-recorded-hidden"),
         Some(seen) if seen != nodes => msg!("why-recorded-other-count", seen = seen, nodes = nodes),
         _ => msg!("why-recorded-same-count"),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use podfit_engine::{NodeId, NodeSet, Plugin, Rule, Scores};
-use podfit_model::{Arg, KubeVersion, Location, Message, Name, Pod};
+use podfit_model::{Arg, Location, Message, Name, Pod, Source};
 use podfit_world::FollowUp;
 
 /// How much to work out. Verdicts are the same at either depth.
@@ -16,9 +16,7 @@ pub enum Depth {
 
 #[derive(Clone, Debug)]
 pub struct Report {
-    pub files: Vec<Arc<str>>,
-    pub context: Option<String>,
-    pub version: KubeVersion,
+    pub source: Source,
     pub assumptions: Vec<Message>,
     /// Every node, in input order.
     pub nodes: Vec<NodeFacts>,
@@ -155,5 +153,12 @@ impl Report {
 impl Subject {
     pub fn has_finding(&self) -> bool {
         self.refusal.is_some() || self.pods.iter().any(|pod| pod.explanation.verdict.is_finding())
+    }
+
+    /// Those that get no node, not even by preemption.
+    pub fn stuck_pods(&self) -> impl Iterator<Item = &Arc<Pod>> {
+        let is_stuck =
+            |answer: &&PodAnswer| matches!(answer.explanation.verdict, Verdict::Unschedulable | Verdict::Waiting);
+        self.pods.iter().filter(is_stuck).map(|answer| &answer.pod)
     }
 }

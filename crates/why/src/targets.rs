@@ -111,7 +111,7 @@ impl Explainer<'_> {
         let cluster = &self.world.cluster;
         let nodes: Vec<_> =
             subject.pods.iter().filter_map(|pod| cluster.node_named(pod.explanation.node.as_ref()?)).collect();
-        let candidate = cluster.candidate(last.pod.clone(), &self.profile(&last.pod));
+        let candidate = self.world.candidate_even_if_held(&last.pod);
         subject.layout = layout::describe(self.world, &candidate, workload, &subject.follow_up, &nodes);
     }
 
@@ -169,9 +169,7 @@ pub fn why(world: &mut World, selection: &Selection, depth: Depth) -> Result<Rep
     };
     let starting = world.objects.pods.iter().filter(|pod| !named && start::is_starting(pod) && selection.includes(pod));
     Ok(Report {
-        files: world.intake.files.clone(),
-        context: world.intake.context.clone(),
-        version: world.version,
+        source: world.source(),
         assumptions: world.assumptions.clone(),
         nodes: cluster.all_nodes().iter().map(facts).collect(),
         undecided: subjects.iter().flat_map(|subject| &subject.pods).any(is_uncertain),

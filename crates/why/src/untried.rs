@@ -1,15 +1,14 @@
 //! A pod that no scheduler tries.
 
 use podfit_engine::{Candidate, Filtering, Hold};
-use podfit_model::{Message, Pod, msg};
-use podfit_world::World;
+use podfit_model::{Arg, Message, Pod, msg};
+use podfit_world::{World, near};
 
-use crate::describe::at;
-use crate::{Explanation, Verdict, causes, near, recorded};
+use crate::{Explanation, Verdict, causes, recorded};
 
 fn unknown_scheduler(world: &World, pod: &Pod, seems_to_run: &mut bool) -> Vec<Message> {
     let name = pod.spec.scheduler();
-    let place = at(pod.metadata.origin.locate("/spec/schedulerName"));
+    let place = Arg::at(pod.metadata.origin.locate("/spec/schedulerName"));
     let running = world.cluster.residents().filter(|(_, other)| other.pod.spec.scheduler() == name).count();
     let described = world.settings.providers.ask(|provider| provider.foreign_scheduler(name));
     *seems_to_run = described.is_some() || running > 0 || recorded::message(pod).is_some();
@@ -37,7 +36,7 @@ pub(crate) fn explain(
     explanation.notes = match hold {
         Hold::Gated => {
             let gates: Vec<_> = pod.spec.scheduling_gates.iter().map(|gate| &gate.name).collect();
-            vec![msg!("why-gated", gates = gates, at = at(pod.metadata.origin.locate("/spec/schedulingGates")))]
+            vec![msg!("why-gated", gates = gates, at = Arg::at(pod.metadata.origin.locate("/spec/schedulingGates")))]
         }
         Hold::UnknownScheduler => unknown_scheduler(world, pod, &mut explanation.surprising),
         Hold::Devices(reason) => vec![msg!("why-held-for-devices", reason = reason.clone())],

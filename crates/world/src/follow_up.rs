@@ -3,6 +3,7 @@
 use std::fmt;
 
 use podfit_model::Kind;
+use podfit_model::labels::DEFAULT_NAMESPACE;
 
 use crate::World;
 
@@ -37,7 +38,7 @@ impl World {
                 format!("{}/{name}", short.unwrap_or(kind).to_lowercase())
             }
         };
-        let is_implied = namespace == self.intake.context_namespace.as_deref().unwrap_or("default");
+        let is_implied = namespace == self.intake.context_namespace.as_deref().unwrap_or(DEFAULT_NAMESPACE);
         let scope = ["-n", namespace].into_iter().filter(|_| !is_implied);
         let flags = scope.chain(self.settings.flags.iter().map(String::as_str));
         FollowUp { target: shell_word(&target), flags: flags.map(|word| format!(" {}", shell_word(word))).collect() }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use podfit_model::labels::{CONTROLLER_REVISION_HASH, POD_INDEX, POD_NAME, POD_TEMPLATE_HASH};
-use podfit_model::{Arg, Kind, Labels, Message, Metadata, Name, Object, Objects, Pod, Workload, msg};
+use podfit_model::{Arg, Kind, Labels, Message, Metadata, Name, Object, Objects, OwnerReference, Pod, Workload, msg};
 use rustc_hash::FxBuildHasher;
 
 use crate::World;
-use crate::owners::{controlled_by, deployment_behind};
+use crate::owners::deployment_behind;
 
 /// Returns the assumptions that this takes.
 pub(crate) fn fill(world: &mut World) -> Vec<Message> {
@@ -58,7 +58,8 @@ fn stand_in_owners(objects: &Objects) -> Vec<Workload> {
     }
     let stand_in = |((kind, namespace, name), (mut labels, pod)): ((Kind, &Name, &Name), (Labels, &Pod))| {
         labels.retain(|key, _| ![CONTROLLER_REVISION_HASH, POD_NAME, POD_INDEX].contains(&key.as_str()));
-        let owner_references = deployment_behind(pod).map(|name| controlled_by(Kind::Deployment, name.into()));
+        let owner_references =
+            deployment_behind(pod).map(|name| OwnerReference::controller(Kind::Deployment, name.into()));
         let metadata = Metadata {
             name: name.clone(),
             namespace: namespace.clone(),
@@ -104,10 +105,7 @@ fn claims_of(pod: &Pod) -> impl Iterator<Item = Name> {
 
 /// The real scheduler has judged the pod, and did not say that a claim is missing.
 fn scheduler_found_claims(pod: &Pod) -> bool {
-    pod.status.condition("PodScheduled").is_some_and(|recorded| {
-        let text = &recorded.message;
-        let misses =
-            text.contains("persistentvolumeclaim \"") && (text.contains("not found") || text.contains("waiting for"));
-        recorded.reason == "Unschedulable" && !text.is_empty() && !misses
+    pod.unschedulable_message().is_some_and(|text| {
+        !text.contains("persistentvolumeclaim \"") || !(text.contains("not found") || text.contains("waiting for"))
     })
 }

@@ -1,16 +1,9 @@
 //! Near misses: what the user probably meant.
 
+use itertools::Itertools;
 use podfit_engine::Cluster;
-use podfit_model::labels::{BETA_REGION, BETA_ZONE, INSTANCE_TYPE, REGION, ZONE};
+use podfit_model::labels::{RENAMED, STATE_TAINT_PREFIX};
 use podfit_model::{Effect, Name, Taint, Toleration, TolerationOperator};
-
-/// Keys that are spelt nothing like their successors.
-const RENAMED: [(&str, &str); 4] = [
-    (BETA_ZONE, ZONE),
-    (BETA_REGION, REGION),
-    ("beta.kubernetes.io/instance-type", INSTANCE_TYPE),
-    ("node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"),
-];
 
 fn folded(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -61,12 +54,23 @@ pub enum Slip {
     Effect,
 }
 
+impl Slip {
+    /// The field's name, what the toleration has there, and what the taint has.
+    pub fn field<'a>(self, toleration: &'a Toleration, taint: &'a Taint) -> (&'static str, &'a str, &'a str) {
+        match self {
+            Self::Key => ("key", &toleration.key, &taint.key),
+            Self::Value => ("value", &toleration.value, &taint.value),
+            Self::Effect => ("effect", toleration.effect.as_str(), taint.effect.as_str()),
+        }
+    }
+}
+
 /// The toleration that was meant for this taint and misses it, by its index.
 pub fn toleration(tolerations: &[Toleration], taint: &Taint) -> Option<(usize, Slip)> {
     let slip = |toleration: &Toleration| {
         let value_fits = toleration.operator == TolerationOperator::Exists || toleration.value == taint.value;
         // Admission gives every pod a timed NoExecute toleration, which the user never meant for this.
-        let is_default = toleration.toleration_seconds.is_some() && toleration.key.starts_with("node.kubernetes.io/");
+        let is_default = toleration.toleration_seconds.is_some() && toleration.key.starts_with(STATE_TAINT_PREFIX);
         match () {
             () if is_default || toleration.tolerates(taint) => None,
             () if toleration.key != taint.key => distance(&toleration.key, &taint.key).map(|_| Slip::Key),
@@ -78,8 +82,23 @@ pub fn toleration(tolerations: &[Toleration], taint: &Taint) -> Option<(usize, S
     slips.min_by_key(|(_, slip)| *slip == Slip::Key)
 }
 
+/// For a command line, where any hint beats none: the few `known` words that `typed` could mean, the nearest first.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
+    let typed = typed.to_lowercase();
+    let distance = |word: &str| {
+        let word = word.to_lowercase();
+        let slips = 1 + typed.len() / 5;
+        let edits = (word.len().abs_diff(typed.len()) <= slips).then(|| strsim::osa_distance(&typed, &word));
+        edits.filter(|edits| *edits <= slips).or_else(|| word.contains(&typed).then(|| slips + word.len()))
+    };
+    let near = known.into_iter().filter_map(|word| Some((distance(word)?, word)));
+    near.sorted_unstable().map(|(_, word)| word).dedup().take(3).collect()
+}
+
 #[cfg(test)]
 mod tests {
+    use podfit_model::labels::{BETA_ZONE, ZONE};
+
     use super::*;
 
     #[test]

@@ -11,29 +11,10 @@ use crate::World;
 /// Each pod is listed under its controller, and under that one's.
 pub(crate) type PodsByOwner = FxHashMap<(Name, Name, Name), Vec<Arc<Pod>>>;
 
-pub(crate) fn controlled_by(kind: Kind, name: Name) -> OwnerReference {
-    OwnerReference {
-        api_version: kind.api_version().into(),
-        kind: kind.name().into(),
-        name,
-        uid: Name::default(),
-        controller: true,
-    }
-}
-
 /// A Deployment names each ReplicaSet after itself and the pods' hash.
 pub(crate) fn deployment_behind(pod: &Pod) -> Option<&str> {
     let owner = pod.metadata.controller().filter(|owner| owner.kind == "ReplicaSet")?;
     owner.name.strip_suffix(pod.labels().value(POD_TEMPLATE_HASH)?)?.strip_suffix('-')
-}
-
-pub(crate) fn is_daemon(pod: &Pod) -> bool {
-    pod.metadata.controller().is_some_and(|owner| owner.kind == "DaemonSet")
-}
-
-/// Its controller counts it as a replica.
-pub(crate) fn is_active(pod: &Pod) -> bool {
-    !pod.is_finished() && !pod.metadata.is_terminating()
 }
 
 impl World {
@@ -41,7 +22,7 @@ impl World {
     pub(crate) fn owners(&self, pod: &Pod) -> impl DoubleEndedIterator<Item = OwnerReference> {
         let second = match self.cluster.objects().controller_of(&pod.metadata) {
             Some(first) => first.metadata.controller().cloned(),
-            None => deployment_behind(pod).map(|name| controlled_by(Kind::Deployment, name.into())),
+            None => deployment_behind(pod).map(|name| OwnerReference::controller(Kind::Deployment, name.into())),
         };
         pod.metadata.controller().cloned().into_iter().chain(second)
     }

@@ -2,33 +2,16 @@
 //! names one.
 
 mod lint;
+mod taints;
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use podfit_engine::{Candidate, Cluster, NodeId, Scheduler};
-use podfit_model::labels::{TAINT_NOT_READY, TAINT_UNREACHABLE, TAINT_UNSCHEDULABLE};
-use podfit_model::{ConfigMap, KubeVersion, Message, Name, Node, Objects, Pod, Taint, msg};
+use podfit_model::{ConfigMap, KubeVersion, Message, Name, Node, Objects, Pod, Taint};
 
-pub use self::lint::{DemandSource, Flaw, LabelDemand, LintRule, Manifest, Severity};
-
-/// What to do about a taint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TaintAdvice {
-    /// It goes away by itself, once the node has started.
-    Wait,
-    /// The node is unhealthy, leaving, or not for ordinary pods. Never tolerate it.
-    Avoid,
-    /// It reserves the node for pods that ask to be there.
-    Dedicated,
-}
-
-#[derive(Clone, Debug)]
-pub struct TaintMeaning {
-    pub advice: TaintAdvice,
-    /// A clause about the node, such as "it is still starting".
-    pub meaning: Message,
-}
+pub use self::lint::{Flaw, LintRule, Manifest, Severity};
+pub use self::taints::{TaintAdvice, TaintMeaning};
 
 pub trait Provider: Debug + Send + Sync {
     /// What its admission adds to a pod that no server has stored. Record each addition in the
@@ -138,29 +121,10 @@ impl Providers {
 
     /// None for a taint that the cluster's owners made up.
     pub fn taint_meaning(&self, taint: &Taint) -> Option<TaintMeaning> {
-        self.ask(|provider| provider.taint_meaning(taint)).or_else(|| upstream_taint(taint))
+        self.ask(|provider| provider.taint_meaning(taint)).or_else(|| taints::upstream(taint))
     }
-}
 
-fn upstream_taint(taint: &Taint) -> Option<TaintMeaning> {
-    let (advice, meaning) = match taint.key.as_str() {
-        TAINT_NOT_READY => (TaintAdvice::Wait, msg!("taint-not-ready")),
-        "node.cloudprovider.kubernetes.io/uninitialized"
-        | "node.kubernetes.io/network-unavailable"
-        | "node.cilium.io/agent-not-ready" => (TaintAdvice::Wait, msg!("taint-starting")),
-        TAINT_UNREACHABLE | "node.kubernetes.io/out-of-service" | "node.cloudprovider.kubernetes.io/shutdown" => {
-            (TaintAdvice::Avoid, msg!("taint-unreachable"))
-        }
-        TAINT_UNSCHEDULABLE => (TaintAdvice::Avoid, msg!("taint-cordoned")),
-        "node.kubernetes.io/memory-pressure"
-        | "node.kubernetes.io/disk-pressure"
-        | "node.kubernetes.io/pid-pressure" => (TaintAdvice::Avoid, msg!("taint-pressure")),
-        "node-role.kubernetes.io/control-plane"
-        | "node-role.kubernetes.io/controlplane"
-        | "node-role.kubernetes.io/master"
-        | "node-role.kubernetes.io/etcd" => (TaintAdvice::Avoid, msg!("taint-control-plane")),
-        "CriticalAddonsOnly" => (TaintAdvice::Avoid, msg!("taint-system-only")),
-        _ => return None,
-    };
-    Some(TaintMeaning { advice, meaning })
+    pub fn taint_advice(&self, taint: &Taint) -> Option<TaintAdvice> {
+        self.taint_meaning(taint).map(|meaning| meaning.advice)
+    }
 }

@@ -7,7 +7,6 @@ use podfit_engine::{NodeId, NodeSet};
 use podfit_model::{Kind, Metadata, Name, Pod, Workload, msg};
 use smol_str::format_smolstr;
 
-use crate::owners::is_active;
 use crate::revision::Identity;
 use crate::{Refusal, World};
 
@@ -53,7 +52,7 @@ impl World {
     /// cluster. Pods of an older template count as present: see [`Self::rolls_out`].
     pub fn missing_pods(&mut self, workload: &Workload) -> MissingPods {
         let revision = self.revision(&Arc::new(workload.clone()), self.current_hash(workload));
-        let active: Vec<_> = self.pods_of(workload).into_iter().filter(|pod| is_active(pod)).collect();
+        let active: Vec<_> = self.pods_of(workload).into_iter().filter(|pod| pod.is_active()).collect();
         let wanted = wanted_replicas(workload);
         let identities: Vec<_> = match workload.kind {
             Kind::StatefulSet => {
@@ -113,7 +112,7 @@ impl World {
 
     /// One more pod like this one, with its own claims in the cluster.
     pub fn copy_of(&mut self, pod: &Pod, serial: usize) -> Arc<Pod> {
-        let mut copy = crate::twins::unborn(pod);
+        let mut copy = pod.unborn();
         copy.metadata.name = format_smolstr!("{}-{serial}", pod.name());
         self.create_claims(&copy, Vec::new()).into_iter().for_each(|claim| drop(self.cluster.put_object(claim)));
         Arc::new(copy)

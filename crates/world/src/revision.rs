@@ -10,7 +10,6 @@ use rustc_hash::FxBuildHasher;
 use smol_str::format_smolstr;
 
 use crate::admission::Admission;
-use crate::owners::is_active;
 use crate::stamp::{direct_owner, give_ordinal, pin, unadmitted};
 use crate::template::{describes, same_template};
 use crate::{Refusal, World};
@@ -85,7 +84,7 @@ impl World {
             return Some(set.template().metadata.labels.get(POD_TEMPLATE_HASH).cloned().unwrap_or_default());
         }
         let mut pods: Vec<_> = self.pods_under(workload.kind.name(), namespace, name).iter().collect();
-        pods.sort_by_key(|pod| std::cmp::Reverse((is_active(pod), pod.metadata.creation_timestamp)));
+        pods.sort_by_key(|pod| std::cmp::Reverse((pod.is_active(), pod.metadata.creation_timestamp)));
         let mut tried = Vec::new();
         let described = pods.iter().find(|pod| {
             let hash = hash_of(workload.kind, pod);
@@ -121,7 +120,7 @@ impl World {
         let pods = self.pods_under(workload.kind.name(), &workload.metadata.namespace, &workload.metadata.name);
         !pods.is_empty() && {
             let current = self.current_hash(workload);
-            pods.iter().any(|pod| is_active(pod) && hash_of(workload.kind, pod) != current)
+            pods.iter().any(|pod| pod.is_active() && hash_of(workload.kind, pod) != current)
         }
     }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use podfit_model::{Arg, Kind, LabelSelector, Labels, Metadata, Name, Object, Pod, PodSpec, Problem, Workload, msg};
 
 use crate::World;
-use crate::owners::is_active;
+use crate::near::nearest;
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -55,7 +55,7 @@ impl Target {
 }
 
 impl Selection {
-    pub(crate) fn covers(&self, namespace: &Name) -> bool {
+    pub fn covers(&self, namespace: &Name) -> bool {
         self.all_namespaces || self.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
     }
 
@@ -63,22 +63,9 @@ impl Selection {
         self.covers(pod.namespace()) && self.selects(pod.labels())
     }
 
-    fn selects(&self, labels: &Labels) -> bool {
+    pub fn selects(&self, labels: &Labels) -> bool {
         self.selector.as_ref().is_none_or(|selector| selector.matches(labels))
     }
-}
-
-/// The few `known` words that `typed` could be a slip for, the nearest first.
-pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let typed = typed.to_lowercase();
-    let distance = |word: &str| {
-        let word = word.to_lowercase();
-        let slips = 1 + typed.len() / 5;
-        let edits = (word.len().abs_diff(typed.len()) <= slips).then(|| strsim::osa_distance(&typed, &word));
-        edits.filter(|edits| *edits <= slips).or_else(|| word.contains(&typed).then(|| slips + word.len()))
-    };
-    let near = known.into_iter().filter_map(|word| Some((distance(word)?, word)));
-    near.sorted_unstable().map(|(_, word)| word).dedup().take(3).collect()
 }
 
 impl World {
@@ -88,7 +75,7 @@ impl World {
         if let Some(target) = &selection.target {
             return self.named_targets(target, selection);
         }
-        let pods = self.objects.pods.iter().filter(|pod| !pod.has_node() && is_active(pod) && selection.includes(pod));
+        let pods = self.objects.pods.iter().filter(|pod| !pod.has_node() && pod.is_active() && selection.includes(pod));
         let workloads = self.workloads_in_input_order(|workload| {
             let labelled =
                 selection.selects(&workload.template().metadata.labels) || selection.selects(&workload.metadata.labels);

@@ -6,12 +6,11 @@ use podfit_model::labels::{
     POD_INDEX, POD_NAME, POD_TEMPLATE_HASH, TAINT_NOT_READY, TAINT_UNREACHABLE, TAINT_UNSCHEDULABLE,
 };
 use podfit_model::{
-    Addition, ClaimSource, Effect, Kind, Metadata, Name, NodeSelector, Origin, Pod, Toleration, TolerationOperator,
-    Volume, VolumeClaim, Workload, WorkloadSelector, msg, pointer,
+    Addition, ClaimSource, Effect, Kind, Metadata, Name, NodeSelector, Origin, OwnerReference, Pod, Toleration,
+    TolerationOperator, Volume, VolumeClaim, Workload, WorkloadSelector, msg, pointer,
 };
 use smol_str::format_smolstr;
 
-use crate::owners::controlled_by;
 use crate::revision::hash_label;
 
 pub(crate) fn unadmitted(workload: &Workload, hash: &Name) -> Pod {
@@ -21,9 +20,9 @@ pub(crate) fn unadmitted(workload: &Workload, hash: &Name) -> Pod {
         labels.insert(key, hash.clone());
     }
     let owner = match workload.kind {
-        Kind::Deployment => controlled_by(Kind::ReplicaSet, format_smolstr!("{name}-{hash}")),
-        Kind::CronJob => controlled_by(Kind::Job, format_smolstr!("{name}-next")),
-        kind => controlled_by(kind, name.clone()),
+        Kind::Deployment => OwnerReference::controller(Kind::ReplicaSet, format_smolstr!("{name}-{hash}")),
+        Kind::CronJob => OwnerReference::controller(Kind::Job, format_smolstr!("{name}-next")),
+        kind => OwnerReference::controller(kind, name.clone()),
     };
     if owner.kind == "Job" {
         for key in ["job-name", "batch.kubernetes.io/job-name"] {
@@ -55,7 +54,7 @@ pub(crate) fn direct_owner(workload: &Arc<Workload>, model: &Pod) -> Arc<Workloa
     let metadata = Metadata {
         name: owner.name.clone(),
         namespace: model.namespace().clone(),
-        owner_references: vec![controlled_by(workload.kind, workload.metadata.name.clone())],
+        owner_references: vec![OwnerReference::controller(workload.kind, workload.metadata.name.clone())],
         ..Metadata::default()
     };
     let mut selector = workload.selector();

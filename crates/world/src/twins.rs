@@ -5,13 +5,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use podfit_engine::{NodeId, NodeSet};
-use podfit_model::labels::{BETA_ZONE, EPHEMERAL_STORAGE, HOSTNAME, MEMORY, ZONE};
-use podfit_model::{CsiNode, Kind, Metadata, Name, Node, Object, Pod, PodStatus, ResourceSlice, Taint};
+use podfit_model::labels::{BETA_ZONE, EPHEMERAL_STORAGE, HOSTNAME, MEMORY, ROLE_PREFIX, STATE_TAINT_PREFIX, ZONE};
+use podfit_model::{CsiNode, Kind, Name, Node, Object, Pod, ResourceSlice, Taint};
 use rustc_hash::FxBuildHasher;
 use smol_str::format_smolstr;
 
 use crate::World;
-use crate::owners::is_daemon;
 use crate::provider::TaintAdvice;
 use crate::revision::Identity;
 use crate::stamp::pin;
@@ -68,12 +67,12 @@ impl World {
     /// Whether a new node of the same pool would have the taint once it has started.
     fn lasts(&self, taint: &Taint, node: &Node) -> bool {
         let providers = &self.settings.providers;
-        match providers.taint_meaning(taint).map(|meaning| meaning.advice) {
+        match providers.taint_advice(taint) {
             None | Some(TaintAdvice::Dedicated) => true,
             Some(TaintAdvice::Wait) => false,
             Some(TaintAdvice::Avoid) => {
-                let is_role = taint.key.starts_with("node-role.kubernetes.io/") || taint.key == "CriticalAddonsOnly";
-                is_role || (providers.is_virtual(node) && !taint.key.starts_with("node.kubernetes.io/"))
+                let is_role = taint.key.starts_with(ROLE_PREFIX) || taint.key == "CriticalAddonsOnly";
+                is_role || (providers.is_virtual(node) && !taint.key.starts_with(STATE_TAINT_PREFIX))
             }
         }
     }
@@ -130,9 +129,9 @@ impl World {
     fn daemons_copied(&self, like: NodeId, twin: NodeId) -> Vec<Arc<Pod>> {
         let node_name = self.cluster.node(twin).name();
         let residents = self.cluster.pods_on(like).iter().map(|pod| &self.cluster.resident(*pod).pod);
-        let owned = residents.filter(|pod| is_daemon(pod)).filter_map(|pod| Some((pod, pod.metadata.controller()?)));
+        let owned = residents.filter(|pod| pod.is_daemon()).filter_map(|pod| Some((pod, pod.metadata.controller()?)));
         let copies = owned.unique_by(|(pod, owner)| (pod.namespace(), &owner.name)).map(|(pod, owner)| {
-            let mut copy = unborn(pod);
+            let mut copy = pod.unborn();
             copy.metadata.name = format_smolstr!("{}-{node_name}", owner.name);
             pin(&mut copy, node_name);
             Arc::new(copy)
@@ -148,7 +147,7 @@ impl World {
             *serial += 1;
         }
         let name = name_for(*serial);
-        let mut node = Node { metadata: renamed(&model.metadata, name.clone()), ..Node::clone(&model) };
+        let mut node = Node { metadata: model.metadata.unstored(name.clone()), ..Node::clone(&model) };
         for key in model.labels().keys().filter(|key| self.names_one_node(key)) {
             node.metadata.labels.insert(key.clone(), name.clone());
         }
@@ -164,26 +163,16 @@ impl World {
         let objects = self.cluster.objects();
         let drivers = objects.csi_nodes.named(model).map(|found| {
             Object::CSINode(Arc::new(CsiNode {
-                metadata: renamed(&found.metadata, name.clone()),
+                metadata: found.metadata.unstored(name.clone()),
                 spec: found.spec.clone(),
             }))
         });
         let slices = objects.resource_slices.iter().filter(|slice| slice.spec.node_name == *model).map(|slice| {
-            let metadata = renamed(&slice.metadata, format_smolstr!("{name}-{}", slice.metadata.name));
+            let metadata = slice.metadata.unstored(format_smolstr!("{name}-{}", slice.metadata.name));
             let mut spec = slice.spec.clone();
             (spec.node_name, spec.pool.name) = (name.clone(), format_smolstr!("{name}-{}", spec.pool.name));
             Object::ResourceSlice(Arc::new(ResourceSlice { metadata, spec }))
         });
         drivers.into_iter().chain(slices).collect()
     }
-}
-
-fn renamed(metadata: &Metadata, name: Name) -> Metadata {
-    Metadata { name, uid: Name::default(), creation_timestamp: None, deletion_timestamp: None, ..metadata.clone() }
-}
-
-/// A pod as it was before it had a node or a status.
-pub(crate) fn unborn(pod: &Pod) -> Pod {
-    let metadata = renamed(&pod.metadata, pod.name().clone());
-    Pod { metadata, spec: pod.spec.clone(), node_name: Name::default(), status: PodStatus::default() }
 }

@@ -15,7 +15,7 @@ impl World {
         if !pod.spec.resource_claims.is_empty() {
             assumptions = devices::assumptions(&self.cluster, pod);
         }
-        if pod.spec.workload_ref.is_some() || pod.spec.scheduling_group.is_some() {
+        if pod.spec.is_in_gang() {
             assumptions.push(msg!("world-no-gang"));
         }
         if !self.settings.providers.0.is_empty()

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use podfit_engine::{Cluster, Scheduler};
-use podfit_model::{Intake, KubeVersion, Location, Message, Name, Objects, Pod, Problem, msg};
+use podfit_model::{Intake, KubeVersion, Location, Message, Name, Objects, Pod, Problem, Source, msg};
 use rustc_hash::FxHashMap;
 
 use crate::admission::{Admission, Quotas};
@@ -76,6 +76,10 @@ impl World {
         let of_profiles = self.scheduler.profiles.iter().flat_map(|profile| profile.assumptions.iter().cloned());
         let autoscaler = providers.ask(|provider| provider.autoscaler(&self.objects));
         of_profiles.chain(autoscaler.map(|name| msg!("world-autoscaler", name = name))).collect()
+    }
+
+    pub fn source(&self) -> Source {
+        self.intake.source(self.version)
     }
 
     pub fn assume(&mut self, assumption: Message) {

@@ -64,11 +64,6 @@ impl Cluster {
         self.residents.terms.get(term).into_iter().flat_map(|group| group.members.keys().copied())
     }
 
-    /// The distinct terms of running pods that select this pod.
-    pub fn terms_selecting<'a>(&'a self, pod: &'a Pod) -> impl Iterator<Item = &'a Term> {
-        self.groups_selecting(pod).map(|group| &group.key)
-    }
-
     fn groups_selecting<'a>(&'a self, pod: &'a Pod) -> impl Iterator<Item = &'a Group<Term>> {
         self.residents.terms.near(pod).filter(|group| self.selects(&group.key, Side::Running, pod))
     }

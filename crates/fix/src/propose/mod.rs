@@ -12,10 +12,9 @@ mod taints;
 
 use itertools::Itertools;
 use podfit_engine::{Candidate, Cluster, Filtering, Hold, NodeId, NodeSet, Rule};
-use podfit_model::labels::TAINT_UNSCHEDULABLE;
 use podfit_model::{Message, Name, PodSpec, msg};
-use podfit_why::near;
 use podfit_world::World;
+use podfit_world::near;
 
 pub(crate) use self::next::Proposer;
 pub(crate) use self::rollout::needs_surge;
@@ -48,9 +47,8 @@ fn groups<'a>(filtering: &'a Filtering, among: &NodeSet) -> Vec<Group<'a>> {
     for rejection in &filtering.rejections {
         let split = |Group { mut rules, nodes }: Group<'a>| {
             let spared = Group { rules: rules.clone(), nodes: &nodes - &rejection.nodes };
-            // The taint only mirrors the cordon.
-            let is_mirror = matches!(&rejection.rule, Rule::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE);
-            rules.extend((!is_mirror || !rules.contains(&&Rule::Cordoned)).then_some(&rejection.rule));
+            let is_repeat = rejection.rule.is_cordon() && rules.iter().any(|rule| rule.is_cordon());
+            rules.extend((!is_repeat).then_some(&rejection.rule));
             [Group { rules, nodes: nodes & &rejection.nodes }, spared]
         };
         groups = groups.into_iter().flat_map(split).filter(|group| !group.nodes.is_empty()).collect();

@@ -8,7 +8,7 @@ use podfit_model::labels::{HOSTNAME, POD_TEMPLATE_HASH};
 use podfit_model::{
     Labels, Name, Operator, Pod, PodAffinityTerm, PreferredPodTerm, Requirement, msg, pointer, pointer_token,
 };
-use podfit_why::near;
+use podfit_world::near;
 
 use super::{Scene, correction};
 use crate::edit::{Action, Edit, Remedy};

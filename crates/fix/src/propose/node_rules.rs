@@ -2,31 +2,27 @@
 
 use itertools::Itertools;
 use podfit_engine::{NodeSet, Rule};
+use podfit_model::labels::{ARCH, OS};
 use podfit_model::{
-    Effect, Name, Node, NodeSelectorTerm, Operator, PodSpec, PreferredNodeTerm, Requirement, Taint, msg, pointer,
-    pointer_token,
+    DemandSource, Effect, LabelDemand, Name, Node, NodeSelectorTerm, Operator, PodSpec, PreferredNodeTerm, Requirement,
+    Taint, msg, pointer, pointer_token,
 };
-use podfit_why::near;
+use podfit_world::near;
 
 use super::{Scene, correction};
 use crate::edit::{Action, Edit, NodeAction, Remedy};
 use crate::patch::Step;
 
 /// A pod that is let past these gets a node on which its image cannot run.
-const PLATFORM_KEYS: [&str; 2] = ["kubernetes.io/os", "kubernetes.io/arch"];
+const PLATFORM_KEYS: [&str; 2] = [OS, ARCH];
 const MOST_VALUES: usize = 2;
-
-/// One requirement on a node's labels, wherever the pod writes it.
-struct Demand {
-    requirement: Requirement,
-    pointer: String,
-    is_selector: bool,
-}
 
 pub(super) fn edits(scene: &Scene<'_>, rule: &Rule, nodes: &NodeSet) -> Vec<Edit> {
     let Some(at) = rule.pointer(scene.candidate) else { return Vec::new() };
-    let unmet = |demand: &Demand| !nodes.is_subset(&scene.cluster().nodes_matching(&demand.requirement));
-    let demands = demands(scene.spec).filter(|it| it.pointer == at || it.pointer.starts_with(&format!("{at}/")));
+    let unmet = |demand: &LabelDemand| !nodes.is_subset(&scene.cluster().nodes_matching(&demand.requirement));
+    let demands = LabelDemand::all_of(scene.spec)
+        .into_iter()
+        .filter(|it| it.pointer == at || it.pointer.starts_with(&format!("{at}/")));
     let demands = demands.filter(unmet).collect_vec();
     let corrections = demands.iter().filter_map(|demand| correct(scene, rule, demand)).collect_vec();
     if !corrections.is_empty() {
@@ -39,30 +35,10 @@ pub(super) fn edits(scene: &Scene<'_>, rule: &Rule, nodes: &NodeSet) -> Vec<Edit
     kept.chain(give_up(scene, rule, at)).collect()
 }
 
-fn demands(spec: &PodSpec) -> impl Iterator<Item = Demand> {
-    let entries = spec.node_selector.iter().map(|(key, value)| Demand {
-        requirement: Requirement::is_in(key.clone(), [value.clone()]),
-        pointer: format!("{}/{}", pointer::NODE_SELECTOR, pointer_token(key)),
-        is_selector: true,
-    });
-    let requirements = terms(spec).iter().enumerate().flat_map(|(term, written)| {
-        written.match_expressions.iter().enumerate().map(move |(index, requirement)| Demand {
-            requirement: requirement.clone(),
-            pointer: format!("{}/{term}/matchExpressions/{index}", pointer::REQUIRED_NODE_TERMS),
-            is_selector: false,
-        })
-    });
-    entries.chain(requirements)
-}
-
-fn terms(spec: &PodSpec) -> &[NodeSelectorTerm] {
-    spec.affinity.node_affinity.required.as_ref().map_or(&[], |required| &required.node_selector_terms)
-}
-
 /// Adds a requirement that every node must meet: to each term, since they are ORed.
 pub(super) fn require(spec: &PodSpec, requirement: Requirement) -> Vec<Step> {
     let list = pointer::REQUIRED_NODE_TERMS;
-    match terms(spec).len() {
+    match spec.required_node_terms().len() {
         0 => vec![Step::append(list, term_of(requirement))],
         count => (0..count).map(|term| Step::append(format!("{list}/{term}/matchExpressions"), &requirement)).collect(),
     }
@@ -72,10 +48,10 @@ fn term_of(requirement: Requirement) -> NodeSelectorTerm {
     NodeSelectorTerm { match_expressions: vec![requirement], ..Default::default() }
 }
 
-fn correct(scene: &Scene<'_>, rule: &Rule, demand: &Demand) -> Option<Edit> {
-    let Demand { requirement: Requirement { key, operator, values }, pointer: at, is_selector } = demand;
+fn correct(scene: &Scene<'_>, rule: &Rule, demand: &LabelDemand) -> Option<Edit> {
+    let LabelDemand { requirement: Requirement { key, operator, values }, pointer: at, source } = demand;
     let (steps, written, meant) = match near::node_key(scene.cluster(), key) {
-        Some(meant) if *is_selector => {
+        Some(meant) if *source == DemandSource::NodeSelector => {
             let moved = Step::set(format!("{}/{}", pointer::NODE_SELECTOR, pointer_token(meant)), values.first()?);
             (vec![moved, Step::remove(at)], key, meant)
         }
@@ -83,7 +59,7 @@ fn correct(scene: &Scene<'_>, rule: &Rule, demand: &Demand) -> Option<Edit> {
         None if *operator == Operator::In => {
             let slip = |(index, value)| Some((index, near::node_value(scene.cluster(), key, Name::as_str(value))?));
             let (index, meant) = values.iter().enumerate().find_map(slip)?;
-            let at = if *is_selector { at.clone() } else { format!("{at}/values/{index}") };
+            let at = if *source == DemandSource::NodeSelector { at.clone() } else { format!("{at}/values/{index}") };
             (vec![Step::set(at, meant)], &values[index], meant)
         }
         None => return None,
@@ -91,15 +67,20 @@ fn correct(scene: &Scene<'_>, rule: &Rule, demand: &Demand) -> Option<Edit> {
     Some(scene.edit(Remedy::Correct, written, steps, correction(scene.title(rule), written, meant)))
 }
 
-fn widen<'a>(scene: &'a Scene<'_>, rule: &'a Rule, demand: &'a Demand, nodes: &NodeSet) -> impl Iterator<Item = Edit> {
-    let Demand { requirement, pointer: at, is_selector } = demand;
+fn widen<'a>(
+    scene: &'a Scene<'_>,
+    rule: &'a Rule,
+    demand: &'a LabelDemand,
+    nodes: &NodeSet,
+) -> impl Iterator<Item = Edit> {
+    let LabelDemand { requirement, pointer: at, source } = demand;
     let key = &requirement.key;
     let counted = scene.cluster().domains(key).into_iter().map(|(value, holders)| (value, (holders & nodes).len()));
     let offered = counted.filter(|(value, count)| *count > 0 && !requirement.accepts(Some(value)));
     let commonest = offered.sorted_by_key(|(_, count)| std::cmp::Reverse(*count)).take(MOST_VALUES);
     commonest.filter_map(move |(value, _)| {
         let steps = match requirement.operator {
-            Operator::In if *is_selector => {
+            Operator::In if *source == DemandSource::NodeSelector => {
                 let both = Requirement::is_in(key.clone(), requirement.values.iter().chain([value]).cloned());
                 [require(scene.spec, both), vec![Step::remove(at)]].concat()
             }
@@ -115,7 +96,7 @@ fn widen<'a>(scene: &'a Scene<'_>, rule: &'a Rule, demand: &'a Demand, nodes: &N
     })
 }
 
-fn label(scene: &Scene<'_>, Demand { requirement, .. }: &Demand, nodes: &NodeSet) -> Option<Edit> {
+fn label(scene: &Scene<'_>, LabelDemand { requirement, .. }: &LabelDemand, nodes: &NodeSet) -> Option<Edit> {
     let key = &requirement.key;
     let value = match requirement.operator {
         Operator::In => requirement.values.first()?.clone(),
@@ -158,7 +139,7 @@ fn give_up(scene: &Scene<'_>, rule: &Rule, at: String) -> Option<Edit> {
         Rule::NodeRequirement { requirement, .. } => {
             vec![NodeSelectorTerm { match_fields: vec![requirement.clone()], ..Default::default() }]
         }
-        _ => terms(scene.spec).to_vec(),
+        _ => scene.spec.required_node_terms().to_vec(),
     };
     let met = preferences.into_iter().filter(|term| !scene.cluster().nodes_matching_term(term).is_empty());
     let prefer =

@@ -92,7 +92,7 @@ fn reset_claim(scene: &Scene<'_>, name: &Name) -> Option<Edit> {
         scene.cluster().all_nodes().first()?,
     );
     let class = objects.storage_classes.named(claim.spec.storage_class_name.as_ref()?).filter(|_| users.is_empty())?;
-    let late = crate::plan::late_class(class);
+    let late = crate::effects::late_class(class);
     let edit = Edit::new(Remedy::ResetClaim, name, Action::ResetClaim { claim: claim.clone(), class: class.clone() });
     let says = msg!("fix-reset-claim", claim = name, class = &late.metadata.name);
     Some(edit.saying(says).costing(msg!("fix-cost-reset-claim", claim = name)))

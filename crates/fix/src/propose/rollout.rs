@@ -9,10 +9,10 @@ use podfit_world::wanted_replicas;
 use serde_json::json;
 
 use super::Scene;
-use crate::commands::keeps_waiting_pods;
 use crate::edit::{Action, Edit, Remedy};
 use crate::patch::Step;
 use crate::patient::Patient;
+use crate::uptake::keeps_waiting_pods;
 
 const MAX_UNAVAILABLE: &str = "/spec/strategy/rollingUpdate/maxUnavailable";
 
@@ -92,8 +92,7 @@ fn by_revision(scene: &Scene<'_>) -> Vec<Edit> {
 /// Lets a drain evict one of the pods at a time.
 pub(super) fn ease_budgets(scene: &Scene<'_>) -> Vec<Edit> {
     let pod = &scene.candidate.pod;
-    let budgets = scene.world.intake.objects.budgets.in_namespace(pod.namespace());
-    let covering = budgets.filter(|budget| budget.spec.selector.as_ref().is_some_and(|it| it.matches(pod.labels())));
+    let covering = scene.world.intake.objects.budgets.iter().filter(|budget| budget.covers(pod));
     let tight = covering.filter(|budget| budget.spec.max_unavailable != Some(CountOrPercent::Count(1)));
     let edits = tight.map(|budget| {
         let (name, steps) =

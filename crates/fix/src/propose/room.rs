@@ -60,10 +60,10 @@ fn can_move(scene: &Scene<'_>, pod: &Pod) -> bool {
     let restarts = pod.metadata.controller().is_none_or(|owner| {
         matches!(owner.known_kind(), Some(Kind::ReplicaSet | Kind::ReplicationController | Kind::StatefulSet))
     });
-    let is_protected = scene.world.objects.budgets.in_namespace(pod.namespace()).any(|budget| {
-        let covers = budget.spec.selector.as_ref().is_some_and(|selector| selector.matches(pod.labels()));
-        covers && budget.status.as_ref().is_none_or(|status| status.disruptions_allowed < 1)
-    });
+    let is_protected =
+        scene.world.objects.budgets.iter().any(|budget| {
+            budget.covers(pod) && budget.status.as_ref().is_none_or(|status| status.disruptions_allowed < 1)
+        });
     restarts && !is_protected && pod.priority() <= scene.candidate.pod.priority()
 }
 
@@ -88,7 +88,7 @@ fn drop_port(scene: &Scene<'_>, rule: &Rule) -> Option<Edit> {
 
 /// The nodes of a group that fail only for their pods or their health, so that a new one like them might not.
 pub(super) fn fresh_would_do(scene: &Scene<'_>, Group { rules, nodes }: &Group<'_>) -> NodeSet {
-    let advice = |taint| scene.world.settings.providers.taint_meaning(taint).map(|meaning| meaning.advice);
+    let advice = |taint| scene.world.settings.providers.taint_advice(taint);
     rules.iter().fold(nodes.clone(), |left, rule| match rule {
         Rule::Resource(name) => {
             let needed = scene.candidate.requests.amount(name).counted_as(name);

@@ -2,7 +2,7 @@
 
 use podfit_engine::{NodeSet, Rule};
 use podfit_model::{Behaviour, InclusionPolicy, WhenUnsatisfiable, msg, pointer};
-use podfit_why::near;
+use podfit_world::near;
 
 use super::{Scene, correction};
 use crate::edit::{Edit, Remedy};

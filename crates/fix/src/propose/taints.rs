@@ -1,9 +1,9 @@
 //! Edits against cordons and taints.
 
 use podfit_engine::NodeSet;
-use podfit_model::labels::TAINT_UNSCHEDULABLE;
+use podfit_model::labels::{ROLE_PREFIX, TAINT_UNSCHEDULABLE};
 use podfit_model::{Effect, Taint, Toleration, TolerationOperator, msg, pointer};
-use podfit_why::near;
+use podfit_world::near;
 use podfit_world::provider::TaintAdvice;
 
 use super::Scene;
@@ -28,7 +28,7 @@ pub(super) fn edits(scene: &Scene<'_>, taint: &Taint, nodes: &NodeSet) -> Vec<Ed
             on_one_node(scene, nodes, Remedy::Wait, NodeAction::Await).map(|edit| edit.costing(msg!("fix-cost-wait")))
         }
         // A role is the one thing to avoid that an author can mean to tolerate.
-        Some(TaintAdvice::Avoid) => correct(scene, taint).filter(|_| taint.key.starts_with("node-role.kubernetes.io/")),
+        Some(TaintAdvice::Avoid) => correct(scene, taint).filter(|_| taint.key.starts_with(ROLE_PREFIX)),
         None | Some(TaintAdvice::Dedicated) => correct(scene, taint).or_else(|| {
             let warning = match meaning {
                 Some(meaning) => msg!("fix-cost-reserved", taint = taint.to_string(), meaning = meaning.meaning),

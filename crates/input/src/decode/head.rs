@@ -7,9 +7,6 @@ use podfit_model::{Kind, Message, Name, msg};
 use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 
-/// Versions of `resource.k8s.io` whose objects have the shape that the model reads.
-pub const DEVICE_VERSIONS: [&str; 2] = ["v1", "v1beta2"];
-
 #[derive(Clone, Debug, Default)]
 pub struct Head {
     pub api_version: Name,
@@ -54,14 +51,13 @@ impl Head {
     }
 
     pub fn identity(&self) -> Identity {
-        let (group, version) = self.api_version.split_once('/').unwrap_or(("", &self.api_version));
+        let group = self.api_version.split_once('/').map_or("", |(group, _)| group);
         // Custom resources always have a dot in their group.
         let is_built_in = !group.contains('.');
         let is_own_group = |kind: Kind| self.api_version.is_empty() || kind.group() == group;
+        let is_readable = |kind: Kind| kind.api_versions().iter().any(|version| *version == self.api_version);
         match Kind::named(&self.kind) {
-            Some(kind) if group == "resource.k8s.io" && is_own_group(kind) && !DEVICE_VERSIONS.contains(&version) => {
-                Identity::Outdated
-            }
+            Some(kind) if kind.is_about_devices() && kind.group() == group && !is_readable(kind) => Identity::Outdated,
             Some(kind) if is_own_group(kind) => Identity::Known(kind),
             Some(kind) if is_built_in => {
                 let message =

@@ -6,7 +6,7 @@ pub mod spelling;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use head::{DEVICE_VERSIONS, Head, Identity};
+pub use head::{Head, Identity};
 use podfit_model::{Kind, Node, Object, Pod, PodSpec, Problem, Workload, msg};
 use rustc_hash::FxHashSet;
 use serde_json::Value;

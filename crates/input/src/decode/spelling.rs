@@ -1,12 +1,11 @@
 //! Scheduling fields that are misspelt or misplaced. kubectl would refuse them; read silently,
 //! they would give the answer for another pod than the one that was meant.
 
+use podfit_model::labels::{PREFERRED, REQUIRED};
 use podfit_model::{Message, msg, pointer_token};
 use serde_ignored::Path;
 
 const IN_POD: &str = "the pod's spec";
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
 pub const POD_SPEC_FIELDS: [&str; 14] = [
     "affinity",

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use podfit_model::{FieldLines, Location, pointer_token};
+use podfit_model::{FieldLines, Location, pointer_key, pointer_token};
 use serde_json::value::RawValue;
 
 use super::{Text, count_lines};
@@ -17,7 +17,7 @@ impl Text {
     /// How many steps of a pointer are written, and the place of the last.
     pub fn follow(&self, pointer: &str) -> (usize, Location) {
         let (mut found, mut steps) = (self.json.as_str(), 0);
-        for token in pointer.split('/').skip(1).map(unescape) {
+        for token in pointer.split('/').skip(1).map(pointer_key) {
             let Some((_, inner)) = children(found).into_iter().find(|(key, _)| *key == token) else { break };
             (found, steps) = (inner, steps + 1);
         }
@@ -51,10 +51,6 @@ impl Text {
     pub(super) fn place_of(&self, offset: usize) -> Location {
         Location { file: self.start.file.clone(), line: self.start.line + count_lines(&self.json.as_bytes()[..offset]) }
     }
-}
-
-pub(super) fn unescape(token: &str) -> String {
-    token.replace("~1", "/").replace("~0", "~")
 }
 
 fn children(json: &str) -> Vec<(String, &str)> {

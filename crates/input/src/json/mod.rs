@@ -2,7 +2,7 @@
 
 mod lines;
 
-use podfit_model::{Location, Problem, msg};
+use podfit_model::{Location, Problem, msg, pointer_key};
 use serde_json::value::RawValue;
 
 /// One JSON value. Its line breaks are those of the source, even if the source was YAML.
@@ -46,7 +46,7 @@ pub fn count_lines(bytes: &[u8]) -> u32 {
 pub fn field_name(pointer: &str) -> String {
     let step = |token: &str| match token.parse::<usize>() {
         Ok(index) => format!("[{index}]"),
-        Err(_) => format!(".{}", lines::unescape(token)),
+        Err(_) => format!(".{}", pointer_key(token)),
     };
     pointer.split('/').skip(1).map(step).collect::<String>().trim_start_matches('.').to_owned()
 }

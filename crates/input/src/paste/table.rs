@@ -4,6 +4,7 @@
 
 use std::sync::LazyLock;
 
+use podfit_model::labels::ROLE_PREFIX;
 use podfit_model::{Condition, Effect, Pod, Problem, Taint, msg};
 use regex::Regex;
 
@@ -128,7 +129,7 @@ fn node(row: &Row<'_>, pasted: &mut PastedNode) -> Result<(), Problem> {
         (node.metadata.labels, pasted.shows_labels) = (labels(row)?, true);
     } else if !pasted.shows_labels {
         let roles = row.cell("ROLES").split(',').filter(|role| !role.is_empty());
-        node.metadata.labels = roles.map(|role| (format!("node-role.kubernetes.io/{role}"), "")).collect();
+        node.metadata.labels = roles.map(|role| (format!("{ROLE_PREFIX}{role}"), "")).collect();
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Disruption budgets under which no pod can ever be evicted.
 
 use itertools::Itertools;
-use podfit_model::{DisruptionBudget, Kind, Pod, msg};
+use podfit_model::{DisruptionBudget, Kind, msg};
 use podfit_world::World;
 use podfit_world::provider::{Flaw, LintRule, Severity};
 
@@ -10,14 +10,10 @@ use crate::subject::Subject;
 pub const NO_EVICTION: LintRule =
     LintRule { id: "budget-blocks-eviction", severity: Severity::Warning, summary: || msg!("lint-rule-no-eviction") };
 
-pub fn covers(budget: &DisruptionBudget, pod: &Pod) -> bool {
-    budget.metadata.namespace == *pod.namespace()
-        && budget.spec.selector.as_ref().is_some_and(|selector| selector.matches(pod.labels()))
-}
-
 pub fn no_eviction(budget: &DisruptionBudget, world: &World, everyone: &[Subject]) -> Vec<Flaw> {
     // A drain leaves DaemonSet pods where they are.
-    let covered = everyone.iter().filter(|subject| covers(budget, &subject.pod) && !subject.is_daemon()).collect_vec();
+    let covered =
+        everyone.iter().filter(|subject| budget.covers(&subject.pod) && !subject.pod.is_daemon()).collect_vec();
     too_strict(budget, &covered).into_iter().chain(overlapping(budget, world, &covered)).collect()
 }
 
@@ -54,7 +50,7 @@ fn overlapping(budget: &DisruptionBudget, world: &World, covered: &[&Subject]) -
         .budgets
         .in_namespace(&budget.metadata.namespace)
         .take_while(|other| other.metadata.name != budget.metadata.name);
-    let (other, subject) = earlier.cartesian_product(covered).find(|(other, subject)| covers(other, &subject.pod))?;
+    let (other, subject) = earlier.cartesian_product(covered).find(|(other, subject)| other.covers(&subject.pod))?;
     let message = msg!("lint-budget-overlap", other = &other.metadata.name, object = subject.target.title());
     Some(NO_EVICTION.flaw(&budget.metadata.origin, "/spec/selector", message, msg!("lint-budget-overlap-fix")))
 }

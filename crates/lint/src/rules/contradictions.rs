@@ -14,10 +14,6 @@ pub const CONTRADICTION: LintRule =
 pub const ORED_EXCLUSIONS: LintRule =
     LintRule { id: "ored-exclusions", severity: Severity::Warning, summary: || msg!("lint-rule-ored-exclusions") };
 
-fn terms<'a>(scene: &Scene<'a>) -> &'a [NodeSelectorTerm] {
-    scene.pod.spec.affinity.node_affinity.required.as_ref().map_or(&[], |required| &required.node_selector_terms)
-}
-
 fn at(index: usize) -> String {
     format!("{}/{index}", pointer::REQUIRED_NODE_TERMS)
 }
@@ -60,8 +56,17 @@ fn unmatchable_terms(scene: &Scene<'_>) -> Vec<Flaw> {
         };
         Some(scene.flaw(&CONTRADICTION, &pointer, message, suggestion))
     };
-    let flaws = terms(scene).iter().zip(alternatives(&scene.pod.spec)).enumerate().filter_map(flaw).collect_vec();
-    let severity = if flaws.len() == terms(scene).len() { Severity::Error } else { Severity::Warning };
+    let flaws = scene
+        .pod
+        .spec
+        .required_node_terms()
+        .iter()
+        .zip(alternatives(&scene.pod.spec))
+        .enumerate()
+        .filter_map(flaw)
+        .collect_vec();
+    let severity =
+        if flaws.len() == scene.pod.spec.required_node_terms().len() { Severity::Error } else { Severity::Warning };
     flaws.into_iter().map(|flaw| flaw.with_severity(severity)).collect()
 }
 
@@ -72,7 +77,7 @@ fn split(term: &NodeSelectorTerm) -> (Vec<&Requirement>, Vec<&Requirement>) {
 }
 
 pub fn ored_exclusions(scene: &Scene<'_>) -> Vec<Flaw> {
-    let (terms, ways) = (terms(scene), alternatives(&scene.pod.spec));
+    let (terms, ways) = (scene.pod.spec.required_node_terms(), alternatives(&scene.pod.spec));
     // An exclusion of the one term that the other lets nodes escape.
     let leak =
         |one: usize, other: usize| split(&terms[one]).1.into_iter().find(|exclusion| !implies(&ways[other], exclusion));

@@ -6,7 +6,7 @@ use podfit_model::{Behaviour, InclusionPolicy, Kind, Message, Workload, msg};
 use podfit_world::Event;
 use podfit_world::provider::{Flaw, LintRule, Severity};
 
-use super::{budgets, domains};
+use super::domains;
 use crate::scene::Scene;
 use crate::trial;
 
@@ -23,7 +23,7 @@ fn has_room_to_spare(scene: &Scene<'_>, workload: &Workload) -> bool {
     let lacking = scene.subject.replicas.saturating_sub(scene.world.pods_of(workload).len());
     let is_by_domain = scene.candidate.spreads.iter().any(|spread| spread.constraint.is_hard())
         || scene.self_repelling().any(|term| term.spec().topology_key != HOSTNAME);
-    !is_by_domain && !scene.subject.is_daemon() && scene.filtering.feasible.len() > lacking + 1
+    !is_by_domain && !scene.pod.is_daemon() && scene.filtering.feasible.len() > lacking + 1
 }
 
 fn rollout_fix(workload: &Workload) -> Message {
@@ -49,7 +49,7 @@ fn rollout_here(scene: &Scene<'_>) -> Option<Flaw> {
             .as_ref()
             .is_some_and(|update| update.max_surge.as_ref().is_some_and(|surge| surge.of_rounded_up(1) > 0))
     };
-    if workload.spec.paused || has_room_to_spare(scene, workload) || (scene.subject.is_daemon() && !surges(workload)) {
+    if workload.spec.paused || has_room_to_spare(scene, workload) || (scene.pod.is_daemon() && !surges(workload)) {
         return None;
     }
     trial::nodes_at_rest(scene)?.first()?;
@@ -83,9 +83,8 @@ pub fn drain(scene: &Scene<'_>) -> Vec<Flaw> {
 
 /// A budget runs out first on the node that has the most of the workload's pods.
 fn drain_of_fullest_node(scene: &Scene<'_>) -> Option<Flaw> {
-    let workload =
-        trial::workload(scene).filter(|_| scene.cluster.all_nodes().len() > 1 && !scene.subject.is_daemon())?;
-    let budget = scene.world.objects.budgets.iter().find(|budget| budgets::covers(budget, scene.pod))?;
+    let workload = trial::workload(scene).filter(|_| scene.cluster.all_nodes().len() > 1 && !scene.pod.is_daemon())?;
+    let budget = scene.world.objects.budgets.iter().find(|budget| budget.covers(scene.pod))?;
     if has_room_to_spare(scene, workload) {
         return None;
     }

@@ -58,7 +58,7 @@ pub fn room_under(scene: &Scene<'_>, term: &Term) -> Option<usize> {
 }
 
 pub fn too_few(scene: &Scene<'_>) -> Vec<Flaw> {
-    let replicas = if scene.subject.is_daemon() { scene.eligible.len() } else { scene.subject.replicas };
+    let replicas = if scene.pod.is_daemon() { scene.eligible.len() } else { scene.subject.replicas };
     if replicas < 2 {
         return Vec::new();
     }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use podfit_engine::{Role, Term};
-use podfit_model::labels::{BETA_REGION, BETA_ZONE, HOSTNAME, INSTANCE_TYPE, REGION, ZONE};
-use podfit_model::{Arg, Message, Name, Operator, Requirement, msg};
-use podfit_why::near;
-use podfit_world::provider::{Flaw, LabelDemand, LintRule, Severity};
+use podfit_model::labels::{HOSTNAME, RENAMED};
+use podfit_model::{Arg, LabelDemand, Message, Name, Operator, Requirement, msg};
+use podfit_world::near;
+use podfit_world::provider::{Flaw, LintRule, Severity};
 
 use super::neighbours::body_of;
 use super::spreads;
@@ -16,16 +16,6 @@ pub const UNKNOWN: LintRule =
 pub const DEPRECATED: LintRule =
     LintRule { id: "deprecated-label", severity: Severity::Warning, summary: || msg!("lint-rule-deprecated-label") };
 
-/// Each of Kubernetes' own labels, after the one that it replaced.
-const WELL_KNOWN: [(Option<&str>, &str); 7] = [
-    (None, HOSTNAME),
-    (Some(BETA_ZONE), ZONE),
-    (Some(BETA_REGION), REGION),
-    (Some("beta.kubernetes.io/instance-type"), INSTANCE_TYPE),
-    (Some("beta.kubernetes.io/os"), "kubernetes.io/os"),
-    (Some("beta.kubernetes.io/arch"), "kubernetes.io/arch"),
-    (Some("node-role.kubernetes.io/master"), "node-role.kubernetes.io/control-plane"),
-];
 const VALUES_SHOWN: usize = 4;
 
 /// A rule's topology key, and what becomes of the rule where no node has the key.
@@ -59,12 +49,12 @@ fn keys_used(scene: &Scene<'_>) -> Vec<(String, Name)> {
 /// A pod that names both a label and its successor is written for old and new clusters alike.
 fn is_for_both_ages(scene: &Scene<'_>, key: &str) -> bool {
     let uses = |key: &str| keys_used(scene).iter().any(|(_, used)| used == key);
-    WELL_KNOWN.iter().any(|(old, new)| old.is_some_and(|old| (key == old || key == *new) && uses(old) && uses(new)))
+    RENAMED.iter().any(|(old, new)| (key == *old || key == *new) && uses(old) && uses(new))
 }
 
 pub fn deprecated(scene: &Scene<'_>) -> Vec<Flaw> {
     let flaw = |(pointer, key): (String, Name)| {
-        let (_, new) = WELL_KNOWN.iter().find(|(old, _)| *old == Some(key.as_str()))?;
+        let (_, new) = RENAMED.iter().find(|(old, _)| *old == key)?;
         let can_move = !scene.has_nodes() || !scene.cluster.nodes_with_label(new).is_empty();
         let (message, suggestion) = (msg!("lint-deprecated", key = &key), msg!("lint-use-instead", right = *new));
         (can_move && !is_for_both_ages(scene, &key)).then(|| scene.flaw(&DEPRECATED, &pointer, message, suggestion))
@@ -82,8 +72,8 @@ pub fn unknown(scene: &Scene<'_>) -> Vec<Flaw> {
 
 /// Only Kubernetes gives out labels under its own domain, so these need no nodes to judge by.
 fn misspelt(scene: &Scene<'_>) -> Vec<Flaw> {
-    let current = WELL_KNOWN.map(|(_, key)| Name::from(key));
-    let is_known = |key: &str| WELL_KNOWN.iter().any(|(old, new)| *old == Some(key) || *new == key);
+    let current = RENAMED.iter().map(|(_, new)| *new).chain([HOSTNAME]).map(Name::from).collect_vec();
+    let is_known = |key: &str| key == HOSTNAME || RENAMED.iter().any(|(old, new)| *old == key || *new == key);
     let flaw = |(pointer, key): (String, Name)| {
         let meant = near::closest(&key, &current)
             .filter(|_| key.to_lowercase().contains("kubernetes.io") && !is_known(&key))?;

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use podfit_engine::{Role, Term};
-use podfit_model::labels::HOSTNAME;
+use podfit_model::labels::{HOSTNAME, POD_INDEX, POD_NAME};
 use podfit_model::{LabelSelector, Labels, Message, Operator, Pod, Requirement, msg};
-use podfit_why::near;
+use podfit_world::near;
 use podfit_world::provider::{Flaw, LintRule, Severity};
 
 use crate::logic::implies;
@@ -17,8 +17,7 @@ pub const MATCHES_NOTHING: LintRule = LintRule {
 };
 
 /// Labels that differ from replica to replica, so that one sample pod cannot speak for them.
-const PER_REPLICA: [&str; 3] =
-    ["statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index"];
+const PER_REPLICA: [&str; 3] = [POD_NAME, POD_INDEX, "batch.kubernetes.io/job-completion-index"];
 
 /// The pointer to a term's fields, which a preferred term wraps.
 pub fn body_of(term: &Term) -> String {

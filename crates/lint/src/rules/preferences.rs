@@ -88,7 +88,7 @@ pub fn weak(scene: &Scene<'_>) -> Vec<Flaw> {
 fn outweighed_now(scene: &Scene<'_>) -> Option<Flaw> {
     let is_first = !scene.pod.has_node()
         && scene.subject.workload().is_none_or(|workload| scene.world.pods_of(workload).is_empty());
-    preferred(scene).first().filter(|_| is_first && !scene.subject.is_daemon())?;
+    preferred(scene).first().filter(|_| is_first && !scene.pod.is_daemon())?;
     let (cluster, feasible) = (scene.cluster, &scene.filtering.feasible);
     let scores = cluster.score(&scene.candidate, feasible).ok()?;
     let liking = |node: NodeId| {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use podfit_engine::NodeSet;
 use podfit_model::{Taint, msg, pointer};
-use podfit_why::near::{self, Slip};
+use podfit_world::near::{self, Slip};
 use podfit_world::provider::{Flaw, LintRule, Severity};
 
 use crate::scene::Scene;
@@ -20,11 +20,7 @@ pub fn near_miss(scene: &Scene<'_>) -> Vec<Flaw> {
         if scene.pod.metadata.origin.addition(&pointer).is_some() || (serves_another && !scene.eligible.is_empty()) {
             return None;
         }
-        let (field, written, right) = match slip {
-            Slip::Key => ("key", toleration.key.as_str(), taint.key.as_str()),
-            Slip::Value => ("value", toleration.value.as_str(), taint.value.as_str()),
-            Slip::Effect => ("effect", toleration.effect.as_str(), taint.effect.as_str()),
-        };
+        let (field, written, right) = slip.field(toleration, taint);
         // `dedicated=a` may well be meant not to tolerate `dedicated=b`.
         let may_be_meant =
             slip == Slip::Value && !written.is_empty() && near::closest(written, [&taint.value]).is_none();

@@ -71,9 +71,20 @@ impl Metadata {
     pub fn is_terminating(&self) -> bool {
         self.deletion_timestamp.is_some()
     }
+
+    /// For a new object like this one, without what a server gave it.
+    pub fn unstored(&self, name: Name) -> Self {
+        Self { name, uid: Name::default(), creation_timestamp: None, deletion_timestamp: None, ..self.clone() }
+    }
 }
 
 impl OwnerReference {
+    /// Without a uid, since owners match by name.
+    pub fn controller(kind: Kind, name: Name) -> Self {
+        let (api_version, kind) = (kind.api_version().into(), kind.name().into());
+        Self { api_version, kind, name, uid: Name::default(), controller: true }
+    }
+
     /// None for a custom resource, even one that shares a built-in kind's name.
     pub fn known_kind(&self) -> Option<Kind> {
         let group = self.api_version.split_once('/').map_or("", |(group, _)| group);

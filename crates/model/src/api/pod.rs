@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::labels::DEFAULT_SCHEDULER;
-use crate::{Affinity, Labels, Metadata, Name, PodStatus, Resources, SpreadConstraint, Toleration, Volume};
+use crate::labels::{DEFAULT_SCHEDULER, POD_SCHEDULED, UNSCHEDULABLE};
+use crate::{
+    Affinity, Kind, Labels, Metadata, Name, NodeSelectorTerm, PodStatus, Resources, SpreadConstraint, Toleration,
+    Volume,
+};
 
 /// Replicas share one spec, so the node's name is kept outside it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -152,6 +155,27 @@ impl Pod {
             (None, None) => None,
         }
     }
+
+    /// Its controller counts it as a replica.
+    pub fn is_active(&self) -> bool {
+        !self.is_finished() && !self.metadata.is_terminating()
+    }
+
+    /// Of any API group, as `kubectl drain` sees it.
+    pub fn is_daemon(&self) -> bool {
+        self.metadata.controller().is_some_and(|owner| owner.kind == Kind::DaemonSet.name())
+    }
+
+    /// What the scheduler said when it last found no node for this pod, which still has none.
+    pub fn unschedulable_message(&self) -> Option<&str> {
+        let condition = self.status.condition(POD_SCHEDULED).filter(|condition| condition.reason == UNSCHEDULABLE)?;
+        Some(condition.message.as_str()).filter(|message| !message.is_empty() && !self.has_node())
+    }
+
+    /// The pod as it was before a server stored it.
+    pub fn unborn(&self) -> Self {
+        Self { metadata: self.metadata.unstored(self.name().clone()), spec: self.spec.clone(), ..Self::default() }
+    }
 }
 
 impl PodSpec {
@@ -171,6 +195,15 @@ impl PodSpec {
                 list.iter().enumerate().map(move |(index, container)| (format!("/spec/{field}/{index}"), container))
             },
         )
+    }
+
+    /// The terms of the required node affinity, which are ORed.
+    pub fn required_node_terms(&self) -> &[NodeSelectorTerm] {
+        self.affinity.node_affinity.required.as_ref().map_or(&[], |required| &required.node_selector_terms)
+    }
+
+    pub fn is_in_gang(&self) -> bool {
+        self.workload_ref.is_some() || self.scheduling_group.is_some()
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a pod's status says about its scheduling and its start.
 
+use crate::labels::DISRUPTION_TARGET;
 use crate::{Condition, Name, ResourceRequirements, Resources, Time};
 
 api_structs! {
@@ -60,7 +61,7 @@ impl PodStatus {
     /// Most of a healthy pod's status says nothing; on 150,000 pods that is a third of the memory.
     pub(crate) fn drop_unread(&mut self) {
         self.conditions.retain(|condition| {
-            !condition.is_true() || matches!(condition.kind.as_str(), "Ready" | "DisruptionTarget" | "PodResizePending")
+            !condition.is_true() || matches!(condition.kind.as_str(), "Ready" | DISRUPTION_TARGET | "PodResizePending")
         });
         self.conditions.shrink_to_fit();
         for statuses in [&mut self.container_statuses, &mut self.init_container_statuses] {

@@ -1,7 +1,7 @@
 //! Objects that shape pods or their placement from outside.
 
 use crate::{
-    CountOrPercent, LabelSelector, Labels, Metadata, Name, PreemptionPolicy, Requirement, Resources, Toleration,
+    CountOrPercent, LabelSelector, Labels, Metadata, Name, Pod, PreemptionPolicy, Requirement, Resources, Toleration,
 };
 
 api_enums! {
@@ -116,6 +116,13 @@ api_structs! {
         expected_pods: i32,
         /// Pods whose eviction is already counted, with the time of it.
         disrupted_pods: Labels,
+    }
+}
+
+impl DisruptionBudget {
+    pub fn covers(&self, pod: &Pod) -> bool {
+        self.metadata.namespace == *pod.namespace()
+            && self.spec.selector.as_ref().is_some_and(|selector| selector.matches(pod.labels()))
     }
 }
 

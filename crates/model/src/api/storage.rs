@@ -180,6 +180,13 @@ api_structs! {
     }
 }
 
+impl Volume {
+    /// Its source is none that scheduling reads. So is a service account's token, whose name differs in each pod.
+    pub fn is_inert(&self) -> bool {
+        *self == Self { name: self.name.clone(), ..Self::default() }
+    }
+}
+
 impl VolumeClaim {
     pub fn class_name(&self) -> &str {
         self.metadata

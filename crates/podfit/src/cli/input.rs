@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use podfit_input::{DEFAULT_NAMESPACE, Decoder, Reader};
+use podfit_input::{Decoder, Reader};
 use podfit_live::{Access, Wanted};
+use podfit_model::labels::DEFAULT_NAMESPACE;
 use podfit_model::{Intake, MOST_REPLICAS, Problem, msg};
 use podfit_words::Language;
+
+use super::time::duration;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
@@ -91,7 +94,8 @@ impl InputArgs {
         let access = Access {
             kubeconfig: self.kubeconfig.clone(),
             context: self.context.clone(),
-            request_timeout: self.request_timeout,
+            // As for kubectl, zero is no limit.
+            request_timeout: if self.request_timeout.is_zero() { Duration::MAX } else { self.request_timeout },
             chunk_size: self.chunk_size,
         };
         let mut namespaces = files.namespaces();
@@ -120,11 +124,4 @@ fn with_nodes(intake: Intake) -> Result<Intake, Problem> {
 
 fn namespace(text: &str) -> Result<String, &'static str> {
     if podfit_input::is_dns_label(text) { Ok(text.to_owned()) } else { Err("use lower-case letters, digits and '-'") }
-}
-
-/// As for kubectl, a bare number is seconds and zero is no limit.
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let (number, unit) = text.strip_suffix('m').map_or((text.trim_end_matches('s'), 1), |minutes| (minutes, 60));
-    let count: u32 = number.parse().map_err(|_| "use whole seconds or minutes, such as 30s or 2m")?;
-    Ok(if count == 0 { Duration::MAX } else { Duration::from_secs(u64::from(count) * unit) })
 }

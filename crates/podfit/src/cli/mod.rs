@@ -4,6 +4,7 @@ mod commands;
 mod help;
 mod input;
 mod output;
+mod time;
 mod usage;
 mod world;
 

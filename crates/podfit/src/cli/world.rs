@@ -5,7 +5,6 @@ mod events;
 use std::path::PathBuf;
 
 use podfit_model::{Intake, KubeVersion, Problem, msg};
-use podfit_render::Document;
 use podfit_words::Language;
 use podfit_world::{Event, Selection, Settings, Target, World, parse_selector};
 
@@ -120,9 +119,4 @@ impl SelectionArgs {
         )
         .into())
     }
-}
-
-/// The line that says which cluster and version an answer used.
-pub fn about(world: &World) -> Document {
-    Document::about(&world.intake.files, world.intake.context.as_deref(), world.version)
 }

@@ -144,7 +144,7 @@ fn refused(Manifest { pod, cluster, .. }: Manifest<'_>) -> Option<Flaw> {
         pointer::NODE_SELECTOR
     };
     let confining = native::scope(objects).filter(|config| native::confining_key(config, pod.namespace()).is_some());
-    if let Some(config) = confining.filter(|_| !native::is_daemon(pod)) {
+    if let Some(config) = confining.filter(|_| !pod.is_daemon()) {
         let message = msg!("tke-native-conflict", namespace = pod.namespace(), name = config.metadata.full_name());
         return Some(SCOPE.flaw(origin, at, message, msg!("tke-native-conflict-fix")));
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use podfit_model::{Addition, ConfigMap, Kind, Objects, Pod, msg, pointer, pointer_token};
+use podfit_model::{Addition, ConfigMap, Objects, Pod, msg, pointer, pointer_token};
 use serde_json::Value;
 
 pub const SCOPE: (&str, &str) = ("kube-system", "crane-scheduler-apply-scope");
@@ -44,10 +44,6 @@ pub fn scope(objects: &Objects) -> Option<&Arc<ConfigMap>> {
     objects.config_maps.get(SCOPE.0, SCOPE.1)
 }
 
-pub fn is_daemon(pod: &Pod) -> bool {
-    pod.metadata.controller().is_some_and(|owner| owner.known_kind() == Some(Kind::DaemonSet))
-}
-
 /// Whether the pod has the selector that the webhook gives to its namespace.
 pub fn is_confined(pod: &Pod, objects: &Objects) -> bool {
     pod.spec.node_selector.value(LABEL.0) == Some(LABEL.1)
@@ -58,7 +54,7 @@ pub fn is_confined(pod: &Pod, objects: &Objects) -> bool {
 pub fn confine(pod: &mut Pod, objects: &Objects) {
     let Some(config) = scope(objects) else { return };
     let Some(key) = confining_key(config, pod.namespace()) else { return };
-    if is_daemon(pod) || pod.spec.node_selector.value(LABEL.0) == Some(LABEL.1) {
+    if pod.is_daemon() || pod.spec.node_selector.value(LABEL.0) == Some(LABEL.1) {
         return;
     }
     Arc::make_mut(&mut pod.spec).node_selector.insert(LABEL.0, LABEL.1);

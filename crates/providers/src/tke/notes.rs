@@ -2,8 +2,7 @@
 
 use podfit_engine::{Candidate, Cluster, NodeId, host_ports};
 use podfit_model::labels::{HOSTNAME, INSTANCE_TYPE};
-use podfit_model::{Message, Node, Operator, Pod, Requirement, msg};
-use podfit_world::provider::LabelDemand;
+use podfit_model::{LabelDemand, Message, Node, Operator, Pod, Requirement, msg};
 
 use super::annotations::{self, CPU_TYPE, GPU_TYPE, PLACEMENT_GROUP, SPOT, STATIC_IP};
 use super::size::Size;
@@ -32,7 +31,7 @@ pub fn notes(cluster: &Cluster, candidate: &Candidate, node: Option<NodeId>) -> 
 
 /// The requirement by which the pod names machine types, none of them a super node's.
 pub fn machine_type(pod: &Pod) -> Option<Requirement> {
-    let required = LabelDemand::all_of(pod).into_iter().filter(LabelDemand::is_required);
+    let required = LabelDemand::all_of(&pod.spec).into_iter().filter(LabelDemand::is_required);
     let mut requirements = required.map(|demand| demand.requirement);
     let named = requirements.find(|each| each.key == INSTANCE_TYPE && each.operator == Operator::In);
     named.filter(|_| !super_nodes::are_asked_for(pod))

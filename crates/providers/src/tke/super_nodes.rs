@@ -8,7 +8,7 @@ use podfit_model::{Effect, LabelSelector, Message, Node, Objects, Pod, Requireme
 use super::annotations::{self, GPU_TYPE, LOCAL_REPLICAS, OVERFLOW, ZONE_ID};
 use super::size::{LARGEST, Size};
 use super::stock::{self, Wish};
-use super::{DIRECT_ENI, ENI_IP, native};
+use super::{DIRECT_ENI, ENI_IP};
 use crate::common::asks_for;
 
 pub const EKLET: &str = "eklet";
@@ -45,7 +45,7 @@ pub fn overflows(objects: &Objects, pod: &Pod) -> bool {
 /// Why the pod cannot run on any super node.
 pub fn refusal(objects: &Objects, pod: &Pod, requests: &Resources) -> Option<Message> {
     let has_gpu_type = annotations::value(objects, pod, GPU_TYPE).is_some();
-    if native::is_daemon(pod) {
+    if pod.is_daemon() {
         Some(msg!("tke-refuses-daemon"))
     } else if !requests.amount(GPU).is_zero() && !has_gpu_type {
         Some(msg!("tke-refuses-gpu", annotation = GPU_TYPE))
@@ -70,7 +70,7 @@ fn rule(plugin: &'static str, reason: impl Into<String>, title: Message, detail:
 
 fn refused(cluster: &Cluster, candidate: &Candidate, supers: &NodeSet) -> Option<(ExtensionRule, NodeSet)> {
     let pod = &candidate.pod;
-    let is_checked = !are_tolerated(pod) || native::is_daemon(pod);
+    let is_checked = !are_tolerated(pod) || pod.is_daemon();
     let why = refusal(cluster.objects(), pod, &candidate.requests).filter(|_| is_checked)?;
     let detail = msg!("tke-refused-detail", why = why);
     Some((rule("SuperNode", "super node(s) didn't support the pod", msg!("tke-refused-title"), detail), supers.clone()))

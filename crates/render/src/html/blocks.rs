@@ -5,7 +5,7 @@ use podfit_model::{Arg, Location, Message, msg};
 
 use super::Page;
 use crate::prose::{commands_in, harmless};
-use crate::{Block, Cell, Table, Tone};
+use crate::{Block, Cell, Table, Tone, shell};
 
 impl Page {
     pub(super) fn blocks(self, blocks: &[Block]) -> Markup {
@@ -37,7 +37,8 @@ impl Page {
             Block::Steps(steps) => html! { ol { @for step in steps { li { (self.sentence(step)) } } } },
             Block::Table(table) => self.table(table),
             Block::Command(command) => {
-                html! { div.command { pre { code { (harmless(command)) } } (self.copy_button()) } }
+                let lines: Vec<_> = shell::lines(command).iter().map(|line| harmless(line)).collect();
+                html! { div.command { pre { code { (lines.join("\n")) } } (self.copy_button()) } }
             }
             Block::Quote(text) => html! { blockquote { (harmless(text)) } },
             Block::Diff(diff) => html! {

@@ -11,7 +11,7 @@ use podfit_words::Language;
 use wrap::wrap;
 
 pub use crate::prose::harmless;
-use crate::{Block, Document, Tone};
+use crate::{Block, Document, Tone, shell};
 
 const PLAIN: Style = Style::new();
 const DIM: Style = Style::new().dimmed();
@@ -62,7 +62,9 @@ impl Terminal {
                 .flat_map(|(step, number)| self.prose(step, &format!("{number:>3}. "), PLAIN))
                 .collect(),
             Block::Table(table) => self.table(table),
-            Block::Command(command) => vec![painted(AnsiColor::Cyan.on_default(), command)],
+            Block::Command(command) => {
+                shell::lines(command).iter().map(|line| painted(AnsiColor::Cyan.on_default(), line)).collect()
+            }
             Block::Quote(text) => {
                 wrap(text, self.width.saturating_sub(INDENT.len())).iter().map(|line| painted(DIM, line)).collect()
             }

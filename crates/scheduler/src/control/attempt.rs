@@ -73,7 +73,7 @@ fn unsupported(pod: &Pod, profile: &Profile) -> Option<Message> {
     let spec = &pod.spec;
     if let Some(claim) = spec.resource_claims.first() {
         Some(msg!("scheduler-needs-devices", claim = &claim.name))
-    } else if spec.workload_ref.is_some() || spec.scheduling_group.is_some() {
+    } else if spec.is_in_gang() {
         Some(msg!("scheduler-needs-gang"))
     } else {
         // An extender's URL or a plugin's name. An assumption that names neither is only about scores.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use podfit_model::labels::{BETA_STORAGE_CLASS, BIND_COMPLETED, MIGRATED_PLUGINS, PREFER_AVOID_PODS, SELECTED_NODE};
-use podfit_model::{Kind, Name, Object, Pod, PodSpec, Volume, Workload, WorkloadSpec};
+use podfit_model::{Kind, Name, Object, Pod, PodSpec, Workload, WorkloadSpec};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tracing::error;
@@ -106,10 +106,8 @@ impl Decoder {
     }
 
     fn slim_pod(&mut self, pod: &mut Pod) {
-        // Among them the service account's token, whose random name would set replicas apart.
-        let is_inert = |volume: &Volume| *volume == Volume { name: volume.name.clone(), ..Volume::default() };
         let volumes = &mut Arc::make_mut(&mut pod.spec).volumes;
-        volumes.retain(|volume| !is_inert(volume));
+        volumes.retain(|volume| !volume.is_inert());
         volumes.shrink_to_fit();
         if pod.spec != self.last_spec {
             self.last_spec = pod.spec.clone();

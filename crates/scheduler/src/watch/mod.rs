@@ -94,8 +94,7 @@ struct Watcher {
 }
 
 fn url(kind: Kind, api_version: &str) -> String {
-    let root = if kind.group().is_empty() { "api" } else { "apis" };
-    format!("/{root}/{api_version}/{}?{}", kind.plural(), if kind == Kind::Pod { UNFINISHED } else { "" })
+    format!("{}?{}", kind.collection_path(api_version, None), if kind == Kind::Pod { UNFINISHED } else { "" })
 }
 
 /// Whether to connect again without a pause. In a burst, servers and proxies cut watches that work,
@@ -112,16 +111,16 @@ impl Watcher {
         news: Sender<News>,
         metrics: Arc<Metrics>,
     ) -> Result<Option<(Self, Vec<Stored>)>, Problem> {
-        let was_beta = matches!(kind, Kind::CSIStorageCapacity | Kind::PodDisruptionBudget);
-        let mut older = was_beta.then(|| url(kind, &format!("{}beta1", kind.api_version())));
-        let (url, decoder) = (url(kind, kind.api_version()), Decoder::new(kind, metrics.clone()));
+        let mut older = kind.api_versions().into_iter().skip(1);
+        let may_be_absent = older.len() > 0;
+        let (first, decoder) = (url(kind, kind.api_version()), Decoder::new(kind, metrics.clone()));
         let (mut watcher, mut retry) =
-            (Self { api, kind, url, version: None, decoder, news, metrics }, Retry::default());
+            (Self { api, kind, url: first, version: None, decoder, news, metrics }, Retry::default());
         loop {
             match watcher.list().await {
                 Ok(objects) => return Ok(Some((watcher, objects))),
-                Err(error) if was_beta && error.is(StatusCode::NOT_FOUND) => match older.take() {
-                    Some(url) => watcher.url = url,
+                Err(error) if may_be_absent && error.is(StatusCode::NOT_FOUND) => match older.next() {
+                    Some(version) => watcher.url = url(kind, &version),
                     None => return Ok(None),
                 },
                 Err(error) if error.is_denial() => {

@@ -1,6 +1,7 @@
 //! Evicting the victims of a preemption.
 
 use http::{Method, StatusCode};
+use podfit_model::labels::{DISRUPTION_TARGET, PREEMPTION_BY_SCHEDULER};
 use podfit_model::{Kind, Pod, Time};
 use serde_json::{Value, json};
 use tracing::info;
@@ -22,7 +23,7 @@ impl Writer {
     pub(super) async fn evict(&self, victim: &Pod, preemptor: &Pod) -> Result<(), ApiError> {
         let (path, uid) = (object_path(Kind::Pod, &victim.metadata), &victim.metadata.uid);
         let message = format!("{}: preempting to accommodate a higher priority pod", preemptor.spec.scheduler());
-        let target = condition("DisruptionTarget", "True", "PreemptionByScheduler", &message, Time::now());
+        let target = condition(DISRUPTION_TARGET, "True", PREEMPTION_BY_SCHEDULER, &message, Time::now());
         let mark = json!({"metadata": {"uid": uid}, "status": {"conditions": [target]}});
         let evicted = async {
             self.api.write(Method::PATCH, &format!("{path}/status"), &mark).await?;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use http::Method;
+use podfit_model::labels::{POD_SCHEDULED, UNSCHEDULABLE};
 use podfit_model::{Kind, Name, Pod, Time};
 use serde_json::json;
 use tracing::debug;
@@ -10,8 +11,6 @@ use tracing::debug;
 use super::events::Event;
 use super::{Writer, condition};
 use crate::api::{ApiError, object_path};
-
-const POD_SCHEDULED: &str = "PodScheduled";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reason {
@@ -37,7 +36,7 @@ pub struct Report {
 impl Reason {
     fn as_str(self) -> &'static str {
         match self {
-            Self::Unschedulable => "Unschedulable",
+            Self::Unschedulable => UNSCHEDULABLE,
             Self::Error => "SchedulerError",
         }
     }

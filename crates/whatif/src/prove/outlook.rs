@@ -113,10 +113,7 @@ fn prospect(run: &mut Run, mould: usize, waits: bool, lowest_priority: i32) -> P
     let cluster = &mut run.world.cluster;
     let filtering = candidate.as_ref().map(|candidate| cluster.filter(candidate)).unwrap_or_default();
     // More pods can only lift these rules; an extension's may go either way.
-    let may_lift = |rule: &Rule| {
-        matches!(rule, Rule::SpreadSkew { .. } | Rule::PodAffinity(_))
-            || matches!(rule, Rule::Extension(it) if it.resolvable)
-    };
+    let may_lift = |rule: &Rule| rule.wants_company() || matches!(rule, Rule::Extension(it) if it.resolvable);
     let all = if candidate.is_some() { cluster.all_nodes().clone() } else { NodeSet::default() };
     let left_by = |is_firm: &dyn Fn(&Rule) -> bool| {
         filtering.rejections.iter().filter(|it| is_firm(&it.rule)).fold(all.clone(), |left, it| left - &it.nodes)
@@ -210,9 +207,8 @@ fn has_tangled_storage(run: &Run, prospects: &[Prospect]) -> bool {
 }
 
 fn is_inline_disk(volume: &Volume) -> bool {
-    let harmless =
-        Volume { persistent_volume_claim: None, ephemeral: None, image: None, host_path: None, ..volume.clone() };
-    harmless != Volume { name: volume.name.clone(), ..Volume::default() }
+    !Volume { persistent_volume_claim: None, ephemeral: None, image: None, host_path: None, ..volume.clone() }
+        .is_inert()
 }
 
 /// How many more volumes the node can surely attach.

@@ -1,23 +1,18 @@
 //! Labels that no node has, and tolerations that just miss.
 
-use podfit_engine::Rule;
+use podfit_engine::{Cluster, Rule};
 use podfit_model::{Arg, Message, Operator, Requirement, Taint, msg, pointer};
+use podfit_world::near;
 
 use super::Scene;
 use crate::RuleReport;
-use crate::describe::at;
-use crate::near::{self, Slip};
 
 pub(super) fn toleration_slip(scene: &Scene<'_>, taint: &Taint) -> Option<Message> {
     let pod = &scene.candidate.pod;
     let (index, slip) = near::toleration(&pod.spec.tolerations, taint)?;
     let toleration = &pod.spec.tolerations[index];
-    let (field, has, wanted) = match slip {
-        Slip::Key => ("key", toleration.key.as_str(), taint.key.as_str()),
-        Slip::Value => ("value", toleration.value.as_str(), taint.value.as_str()),
-        Slip::Effect => ("effect", toleration.effect.as_str(), taint.effect.as_str()),
-    };
-    let place = at(pod.metadata.origin.locate(&format!("{}/{index}/{field}", pointer::TOLERATIONS)));
+    let (field, has, wanted) = slip.field(toleration, taint);
+    let place = Arg::at(pod.metadata.origin.locate(&format!("{}/{index}/{field}", pointer::TOLERATIONS)));
     Some(msg!(
         "why-near-toleration",
         key = &toleration.key,
@@ -26,6 +21,13 @@ pub(super) fn toleration_slip(scene: &Scene<'_>, taint: &Taint) -> Option<Messag
         has = format!("{has:?}"),
         wanted = format!("{wanted:?}")
     ))
+}
+
+pub(super) fn absent_key(cluster: &Cluster, key: &str) -> Message {
+    match near::node_key(cluster, key) {
+        Some(meant) => msg!("why-near-key", key = key, meant = meant),
+        None => msg!("why-no-such-key", key = key),
+    }
 }
 
 /// Why no node at all meets a requirement.
@@ -37,10 +39,7 @@ fn unmet(scene: &Scene<'_>, requirement: &Requirement) -> Option<Message> {
         return None;
     }
     if cluster.nodes_with_label(key).is_empty() {
-        return Some(near::node_key(cluster, key).map_or_else(
-            || msg!("why-no-such-key", key = key),
-            |meant| msg!("why-near-key", key = key, meant = meant),
-        ));
+        return Some(absent_key(cluster, key));
     }
     let slip = requirement.values.iter().find_map(|value| {
         Some(msg!("why-near-value", key = key, value = value, meant = near::node_value(cluster, key, value)?))
@@ -55,8 +54,7 @@ pub(super) fn notes(scene: &Scene<'_>, report: &RuleReport) -> Vec<Message> {
         Rule::NodeSelector { key, value } => vec![Requirement::is_in(key.clone(), [value.clone()])],
         Rule::NodeRequirement { requirement, is_field: false, .. } => vec![requirement.clone()],
         Rule::NodeTerms => {
-            let terms =
-                pod.spec.affinity.node_affinity.required.iter().flat_map(|required| &required.node_selector_terms);
+            let terms = pod.spec.required_node_terms().iter();
             terms.flat_map(|term| term.match_expressions.iter().cloned()).collect()
         }
         Rule::SpreadLabel { spread } => {

@@ -4,10 +4,11 @@ use itertools::Itertools;
 use podfit_engine::{Cluster, PodId, Role, Rule, Term};
 use podfit_model::labels::{HOSTNAME, POD_TEMPLATE_HASH};
 use podfit_model::{Arg, Message, Name, Operator, Pod, msg};
+use podfit_world::near;
 
 use super::Scene;
+use crate::RuleReport;
 use crate::describe::{pod_names, term_text};
-use crate::{RuleReport, near};
 
 /// A label of some running pod that differs from what the term wants only by a slip.
 pub(crate) fn near_pod_label(cluster: &Cluster, term: &Term) -> Option<Message> {
@@ -33,11 +34,7 @@ pub(crate) fn near_pod_label(cluster: &Cluster, term: &Term) -> Option<Message> 
 fn missing_company(scene: &Scene<'_>, term: &Term) -> Option<Message> {
     let (cluster, spec) = (scene.cluster(), term.spec());
     if cluster.nodes_with_label(&spec.topology_key).is_empty() {
-        let key = &spec.topology_key;
-        return Some(near::node_key(cluster, key).map_or_else(
-            || msg!("why-no-such-key", key = key),
-            |meant| msg!("why-near-key", key = key, meant = meant),
-        ));
+        return Some(super::labels::absent_key(cluster, &spec.topology_key));
     }
     let by_name = |pods: Vec<PodId>| {
         pods.into_iter().sorted_by_cached_key(|pod| cluster.resident(*pod).pod.metadata.key()).collect_vec()

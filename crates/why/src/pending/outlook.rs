@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use podfit_engine::{Candidate, ClaimFault, NodeId, NodeSet, PodId, Resident, Rule};
-use podfit_model::labels::TAINT_UNSCHEDULABLE;
 use podfit_model::{Arg, Message, Operator, Time, msg};
 use podfit_world::World;
 use podfit_world::provider::TaintAdvice;
@@ -115,7 +114,8 @@ fn making_room(world: &mut World, candidate: &Candidate, leaves: impl Fn(&Reside
 
 fn waiting(world: &mut World, candidate: &Candidate, rules: &[RuleReport]) -> Message {
     let scene = Scene { world, candidate, rules };
-    let passes = |rule: &Rule| matches!(rule, Rule::Taint(taint) if world.settings.providers.taint_meaning(taint).is_some_and(|known| known.advice == TaintAdvice::Wait));
+    let advice = |taint: &_| world.settings.providers.taint_advice(taint);
+    let passes = |rule: &Rule| matches!(rule, Rule::Taint(taint) if advice(taint) == Some(TaintAdvice::Wait));
     let starting = scene.nodes_but_for(passes).iter().collect_vec();
     if !starting.is_empty() {
         return msg!("why-waiting-node", nodes = name_nodes(world, &starting));
@@ -159,10 +159,7 @@ pub(super) fn outlook(
     helpful: &[NodeId],
     prospects: &mut Prospects,
 ) -> Vec<Message> {
-    let is_cordon = |rule: &Rule| {
-        matches!(rule, Rule::Cordoned) || matches!(rule, Rule::Taint(taint) if taint.key == TAINT_UNSCHEDULABLE)
-    };
-    let cordoned = Scene { world, candidate, rules }.nodes_but_for(is_cordon).iter().collect_vec();
+    let cordoned = Scene { world, candidate, rules }.nodes_but_for(Rule::is_cordon).iter().collect_vec();
     let uncordon = (!cordoned.is_empty()).then(|| msg!("why-uncordon-helps", nodes = name_nodes(world, &cordoned)));
     let more = more_nodes(world, helpful, prospects.kinds(world));
     [Some(waiting(world, candidate, rules)), uncordon, Some(more)].into_iter().flatten().collect()

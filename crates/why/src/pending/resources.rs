@@ -6,12 +6,12 @@ use itertools::Itertools;
 use podfit_engine::{Candidate, NodeId, Rule};
 use podfit_model::labels::{PODS, is_extended_resource};
 use podfit_model::{Arg, Container, Message, Name, Quantity, msg, pointer_token};
+use podfit_world::near;
 
 use super::Scene;
+use crate::RuleReport;
 use crate::amounts::spell;
-use crate::describe::at;
 use crate::describe::needed;
-use crate::{RuleReport, near};
 
 /// The annotation in which the API server says that a LimitRange filled something in.
 const LIMIT_RANGER: &str = "kubernetes.io/limit-ranger";
@@ -57,7 +57,7 @@ fn provenance(candidate: &Candidate, resource: &Name) -> Vec<Message> {
     let counted = match dominant {
         _ if spec.resources.requests.contains_key(resource) => Vec::new(),
         Some((pointer, container, amount)) => {
-            let place = at(origin.locate(&pointer));
+            let place = Arg::at(origin.locate(&pointer));
             notes.push(msg!(
                 "why-request-init",
                 resource = resource,
@@ -81,7 +81,7 @@ fn provenance(candidate: &Candidate, resource: &Name) -> Vec<Message> {
             "why-request-added",
             resource = resource,
             by = by.clone(),
-            at = at(same[0].0.location.clone()),
+            at = Arg::at(same[0].0.location.clone()),
             containers = containers
         ));
     }

@@ -3,10 +3,11 @@
 use podfit_engine::{ClaimFault, Cluster, Rule};
 use podfit_model::labels::SELECTED_NODE;
 use podfit_model::{Arg, BindingMode, Message, Name, VolumeClaim, msg};
+use podfit_world::near;
 
 use super::Scene;
+use crate::RuleReport;
 use crate::groups::name_nodes;
-use crate::{RuleReport, near};
 
 /// With no claims in the input at all, a missing one may only have been left out.
 pub(crate) fn assumption(cluster: &Cluster, rules: &[RuleReport]) -> Option<Message> {

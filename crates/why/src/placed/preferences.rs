@@ -1,9 +1,8 @@
 //! Rules that the user wrote and that do not do what they seem to.
 
 use podfit_engine::{Candidate, Cluster, NodeId, NodeSet, Term};
-use podfit_model::{Message, Operator, msg, pointer};
+use podfit_model::{Arg, Message, Operator, msg, pointer};
 
-use crate::describe::at;
 use crate::describe::term_text;
 use crate::pending::neighbours::near_pod_label;
 
@@ -23,7 +22,7 @@ pub(super) fn favourites(cluster: &Cluster, candidate: &Candidate) -> NodeSet {
 /// Preferences that can have no effect.
 pub(crate) fn idle(cluster: &Cluster, candidate: &Candidate) -> Vec<Message> {
     let pod = &candidate.pod;
-    let place = |pointer: String| at(pod.metadata.origin.locate(&pointer));
+    let place = |pointer: String| Arg::at(pod.metadata.origin.locate(&pointer));
     let mut notes = Vec::new();
     for (index, term) in pod.spec.affinity.node_affinity.preferred.iter().enumerate() {
         let liked = cluster.nodes_matching_term(&term.preference);
@@ -58,7 +57,7 @@ pub(super) fn ored_exclusions(cluster: &Cluster, candidate: &Candidate, node: No
     let (passed, failed): (Vec<usize>, Vec<usize>) =
         (0..terms.len()).partition(|index| cluster.nodes_matching_term(&terms[*index]).contains(node));
     let (excluding, admitting) = (failed.into_iter().find(only_excludes)?, *passed.first()?);
-    let place = at(candidate.pod.metadata.origin.locate(&format!("{}/{excluding}", pointer::REQUIRED_NODE_TERMS)));
+    let place = Arg::at(candidate.pod.metadata.origin.locate(&format!("{}/{excluding}", pointer::REQUIRED_NODE_TERMS)));
     Some(msg!(
         "why-ored-terms",
         node = cluster.node(node).name(),

@@ -1,4 +1,5 @@
 list-comma = {", "}
+in-passing-at = {" "}({ $location })
 list-and-more = { $items } and { $more } more
 error-prefix = {"error: "}
 error-write = cannot write { $path }: { $cause }

@@ -21,7 +21,6 @@ why-rule-anti-affinity = anti-affinity to { $selector }
 why-rule-repelled = other pods' anti-affinity to { $selector }
 why-rule-feature = node feature { $feature }
 why-no-selector = (no labelSelector, so no pod)
-why-at = {" "}({ $location })
 
 ## What is wrong with a node.
 

@@ -1,4 +1,5 @@
 list-comma = 、
+in-passing-at = （{ $location }）
 list-and-more = { $items } 及另外 { $more } 个
 error-prefix = 错误：
 error-write = 无法写入 { $path }：{ $cause }

@@ -37,7 +37,7 @@ help-flag-namespace-takes = 请使用小写字母、数字和“-”
 help-flag-replicas = 粘贴的片段代表多少个 Pod（默认：1）
 help-flag-replicas-takes = 请使用 0 到 200000 的整数
 help-flag-request-timeout = 等待服务器每次响应的时长，如 30s 或 2m
-help-flag-request-timeout-takes = 请使用整数秒或分钟，如 30s 或 2m
+help-flag-request-timeout-takes = 请使用秒数或分钟数，如 30s 或 2m
 help-flag-chunk-size = 每次向服务器请求多少个对象；0 表示全部
 help-flag-chunk-size-takes = 请使用非负整数
 help-flag-kube-version = 如 1.34 或 1.34.3（默认：服务器的版本，否则取最新的 kubelet 版本）
@@ -61,7 +61,7 @@ help-prove-timeout = 超过这么多秒后回答 unknown
 help-prove-expect = 如 scheduled、'per(KEY) <= 1'、'skew(KEY) <= 1'、'count(KEY=VALUE) >= 1'、'domains(KEY) >= 2' 或 'ready >= 2'。可重复指定（默认：报告哪些性质有保证）
 help-flag-trust-scores = 只考虑得分可能排第一的节点
 help-flag-timeout = 搜索超过这么多秒后停止
-help-flag-timeout-takes = 请使用秒数
+help-flag-timeout-takes = 请使用秒数或分钟数，如 30s 或 2m
 help-fix-expect = 还必须成立的断言，写法与 prove 相同
 help-fix-risky = 也考虑降低请求量、提高优先级、删除持久卷申领
 help-fix-write = 把第一个完全位于 -f 清单中的修复写入这些清单

@@ -21,7 +21,6 @@ why-rule-anti-affinity = 对 { $selector } 的反亲和性
 why-rule-repelled = 其他 Pod 对 { $selector } 的反亲和性
 why-rule-feature = 节点特性 { $feature }
 why-no-selector = （没有 labelSelector，不选中任何 Pod）
-why-at = （{ $location }）
 
 ## 节点不符合之处
 

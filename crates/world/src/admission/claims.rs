@@ -10,7 +10,6 @@ use podfit_model::{
 use smol_str::format_smolstr;
 
 use super::Admission;
-use crate::owners::controlled_by;
 
 const DEFAULT_CLASS: [&str; 2] =
     ["storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"];
@@ -85,7 +84,7 @@ impl Admission<'_> {
 }
 
 fn owned_by(pod: &Pod) -> OwnerReference {
-    OwnerReference { uid: pod.metadata.uid.clone(), ..controlled_by(Kind::Pod, pod.name().clone()) }
+    OwnerReference { uid: pod.metadata.uid.clone(), ..OwnerReference::controller(Kind::Pod, pod.name().clone()) }
 }
 
 fn give_default_class(claim: &mut VolumeClaim, objects: &Objects) {

@@ -1,15 +1,15 @@
 //! What the API server adds to a pod without looking at any other object.
 
 use podfit_engine::pod_requests;
-use podfit_model::labels::{CPU, HUGE_PAGES_PREFIX, MEMORY, TAINT_NOT_READY, TAINT_UNREACHABLE};
+use podfit_model::labels::{
+    CPU, DEFAULT_TOLERATION_SECONDS, HUGE_PAGES_PREFIX, MEMORY, TAINT_NOT_READY, TAINT_UNREACHABLE,
+};
 use podfit_model::{
     Addition, Behaviour, Container, Effect, KubeVersion, LabelSelector, Labels, Name, Operator, PodSpec, Requirement,
     Toleration, TolerationOperator, msg, pointer, pointer_token,
 };
 
 use super::Draft;
-
-const DEFAULT_TOLERATION_SECONDS: i64 = 300;
 
 /// Each container with the function that gives its pointer, which few of them need.
 pub(super) fn containers(spec: &mut PodSpec) -> impl Iterator<Item = (impl Fn() -> String + use<>, &mut Container)> {

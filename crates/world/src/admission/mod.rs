@@ -15,7 +15,6 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::claims::{bind, provision};
 pub(crate) use self::quota::Quotas;
-use crate::owners::is_active;
 use crate::provider::Providers;
 
 /// Why the API server would not create a pod.
@@ -59,7 +58,7 @@ impl Admission<'_> {
         }
         let mut quotas = Quotas::new(given, self.version);
         let mut refusals = FxHashMap::default();
-        let is_waiting = |pod: &Pod| !pod.has_node() && is_active(pod);
+        let is_waiting = |pod: &Pod| !pod.has_node() && pod.is_active();
         for given in given.pods.iter().filter(|pod| !pod.metadata.is_stored()) {
             let mut pod = Pod::clone(given);
             let admitted = self.admit_pod(&mut pod, objects);

@@ -23,11 +23,6 @@ impl Allowance {
     }
 }
 
-fn covers(budget: &DisruptionBudget, pod: &Pod) -> bool {
-    budget.metadata.namespace == *pod.namespace()
-        && budget.spec.selector.as_ref().is_some_and(|it| it.matches(pod.labels()))
-}
-
 impl Run {
     /// One for each budget that selects the pod.
     pub fn allowances(&self, pod: &Pod) -> Vec<Allowance> {
@@ -35,7 +30,7 @@ impl Run {
             .objects()
             .budgets
             .iter()
-            .filter(|budget| covers(budget, pod))
+            .filter(|budget| budget.covers(pod))
             .map(|it| self.allowance(it))
             .collect()
     }
@@ -55,7 +50,7 @@ impl Run {
             }
         }
         let waits = |group: &usize| {
-            self.group(*group).replicas.first().is_some_and(|first| first.node.is_none() && covers(budget, &first.pod))
+            self.group(*group).replicas.first().is_some_and(|first| first.node.is_none() && budget.covers(&first.pod))
         };
         groups.extend((0..self.groups.len()).filter(waits));
         let owned = groups.into_iter().unique().filter(|group| self.groups[*group].controller != Controller::None);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use podfit_model::{Arg, Kind, MOST_REPLICAS, Name, Objects, Problem, Workload, msg};
 
-use crate::{Selection, Target, World, nearest};
+use crate::near::nearest;
+use crate::{Selection, Target, World};
 
 /// The most nodes that one event may add.
 const MOST_NODES: usize = 10_000;

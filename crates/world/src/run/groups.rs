@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use podfit_model::{Kind, Metadata, Name, Pod, PodSpec, Volume, Workload, msg};
+use podfit_model::{Kind, Metadata, Name, Pod, PodSpec, Workload, msg};
 
 use super::making::{Lineage, Source};
 use super::{Choice, Eviction, GroupState, Phase, Replica, ReplicaId, Run, Slot};
-use crate::owners::is_active;
 use crate::revision::hash_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,14 +115,14 @@ impl Run {
     fn enrol(&mut self, group: usize, state: &mut GroupState, pod: Arc<Pod>) {
         let cluster = &self.world.cluster;
         let seat = pod.has_node().then(|| cluster.find_pod(&pod)).flatten();
-        let waits = !pod.has_node() && is_active(&pod) && self.world.refusal_of(&pod).is_none();
+        let waits = !pod.has_node() && pod.is_active() && self.world.refusal_of(&pod).is_none();
         if seat.is_none() && !waits {
             return;
         }
         let node = seat.map(|seat| cluster.resident(seat).node);
         let phase = match node {
             None => Phase::Pending,
-            Some(_) if !is_active(&pod) => Phase::Terminating,
+            Some(_) if !pod.is_active() => Phase::Terminating,
             // One that comes into play later must add no step to the states that came before.
             Some(node) if (pod.status.is_ready() || self.has_begun) && self.is_reachable(node) => Phase::Ready,
             Some(_) => Phase::Starting,
@@ -184,10 +183,9 @@ impl Run {
 
 /// Whether no rule can tell the two pods apart.
 fn are_alike(one: &Pod, other: &Pod) -> bool {
-    // Each stored pod has a token volume with a name of its own.
     let plain = |spec: &PodSpec| {
         let mut spec = spec.clone();
-        spec.volumes.retain(|volume| *volume != Volume { name: volume.name.clone(), ..Volume::default() });
+        spec.volumes.retain(|volume| !volume.is_inert());
         spec
     };
     let held = |pod: &'_ Pod| {

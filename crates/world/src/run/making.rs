@@ -9,7 +9,6 @@ use super::{Choice, Controller, Eviction, Phase, Replica, ReplicaId, Run, Slot, 
 use crate::Refusal;
 use crate::revision::{Identity, Revision};
 use crate::stamp::pin;
-use crate::twins::unborn;
 
 /// One revision of a group.
 #[derive(Clone, Debug)]
@@ -154,7 +153,7 @@ impl Run {
     fn copy(&mut self, group: usize, model: &Arc<Pod>, name: Name, slot: Slot) -> Arc<Pod> {
         let owner = &self.groups[group];
         let namesake = owner.initial.replicas.iter().find(|replica| slot != Slot::Any && replica.slot == slot);
-        let mut pod = unborn(namesake.map_or(model, |replica| &replica.pod));
+        let mut pod = namesake.map_or(model, |replica| &replica.pod).unborn();
         pod.metadata.name = name;
         if let Slot::Node(node) = slot {
             pin(&mut pod, self.cluster().node(node).name());

@@ -8,11 +8,10 @@ use podfit_model::labels::{TAINT_UNREACHABLE, TAINT_UNSCHEDULABLE};
 use podfit_model::{Condition, Effect, Name, Node, Object, Pod, Taint};
 
 use super::{Controller, Event, Eviction, Phase, Replica, ReplicaId, Run, Slot, Step};
-use crate::owners::is_daemon;
 
 /// `kubectl drain` leaves DaemonSet pods and static pods alone.
 fn is_part_of_node(pod: &Pod) -> bool {
-    is_daemon(pod) || pod.metadata.controller().is_some_and(|owner| owner.kind == "Node")
+    pod.is_daemon() || pod.metadata.controller().is_some_and(|owner| owner.kind == "Node")
 }
 
 /// Whether a NoExecute taint of the node removes the pod, at once or when its toleration expires.

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_engine::{Candidate, Hold, NodeId, NodeSet, Plan, Reservation};
-use podfit_model::labels::{SELECTED_NODE, ZONE};
+use podfit_engine::{Candidate, NodeId, NodeSet, Plan, Reservation};
+use podfit_model::labels::{DISRUPTION_TARGET, PREEMPTION_BY_SCHEDULER, SELECTED_NODE, ZONE};
 use podfit_model::{Condition, Message, Name, NodeSelector, NodeSelectorTerm, Pod, Requirement, VolumeClaim, msg};
 
 use super::{Eviction, Phase, ReplicaId, Run, Step, Verb};
-use crate::World;
 use crate::admission::{bind, provision};
 
 /// Beyond this many ways to preempt, kube-scheduler compares only some of them.
@@ -42,18 +41,6 @@ impl Options {
             Self::Preempt(nodes) => nodes.iter().map(|node| Step::Preempt(id, *node)).collect(),
             Self::Release => vec![Step::Release(id)],
             Self::Wait { .. } => Vec::new(),
-        }
-    }
-}
-
-impl World {
-    /// An error says why no scheduler tries the pod.
-    pub fn candidate_of(&self, pod: &Arc<Pod>) -> Result<Candidate, Message> {
-        match self.scheduler.profile_for(&self.cluster, pod) {
-            Ok(profile) => Ok(self.cluster.candidate(pod.clone(), profile)),
-            Err(Hold::Gated) => Err(msg!("run-gated")),
-            Err(Hold::UnknownScheduler) => Err(msg!("run-unknown-scheduler", name = pod.spec.scheduler())),
-            Err(Hold::Devices(reason)) => Err(reason),
         }
     }
 }
@@ -216,11 +203,11 @@ impl Run {
 
 fn preempted(pod: &Pod) -> Pod {
     let mut pod = pod.clone();
-    pod.status.conditions.retain(|condition| condition.kind != "DisruptionTarget");
+    pod.status.conditions.retain(|condition| condition.kind != DISRUPTION_TARGET);
     pod.status.conditions.push(Condition {
-        kind: "DisruptionTarget".into(),
+        kind: DISRUPTION_TARGET.into(),
         status: "True".into(),
-        reason: "PreemptionByScheduler".into(),
+        reason: PREEMPTION_BY_SCHEDULER.into(),
         ..Condition::default()
     });
     pod

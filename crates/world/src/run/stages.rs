@@ -8,10 +8,8 @@ use smol_str::format_smolstr;
 
 use super::making::Source;
 use super::{Controller, Event, Phase, Run, Scenario, Slot};
-use crate::owners::is_active;
 use crate::revision::{hash_label, new_hash};
 use crate::template::same_template;
-use crate::twins::unborn;
 use crate::{Target, wanted_replicas};
 
 /// What starting an event does to a workload's template.
@@ -65,7 +63,7 @@ impl Run {
                 self.delete(replica.id);
             }
             if fresh && self.groups[group].controller == Controller::None {
-                self.admit_unique(group, 0, Slot::Any, Arc::new(unborn(&replica.pod)));
+                self.admit_unique(group, 0, Slot::Any, Arc::new(replica.pod.unborn()));
             }
         }
         let owner = &self.groups[group];
@@ -220,7 +218,7 @@ impl Run {
     }
 
     fn apply_pod(&mut self, given: &Arc<Pod>) {
-        let mut pod = if given.metadata.is_stored() { unborn(given) } else { Pod::clone(given) };
+        let mut pod = if given.metadata.is_stored() { given.unborn() } else { Pod::clone(given) };
         let (mut admission, objects) = self.world.admission();
         let admitted = admission.admit_pod(&mut pod, objects);
         let group = self.adopt_name(&pod.metadata);
@@ -249,7 +247,7 @@ impl Run {
 
 /// The pod is waiting for a node, or is leaving one.
 fn is_under_way(pod: &Pod) -> bool {
-    pod.has_node() != is_active(pod) && !pod.is_finished()
+    pod.has_node() != pod.is_active() && !pod.is_finished()
 }
 
 fn applies(event: &Event, workload: &Workload) -> bool {

@@ -1,12 +1,11 @@
 //! Tells from its keys where in a Deployment a fragment belongs.
 
+use podfit_model::labels::{PREFERRED, REQUIRED};
 use serde_json::Value;
 
 use crate::decode::spelling::{POD_SPEC_FIELDS, resembled};
 use crate::validate::is_label_key;
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 const AFFINITIES: [&str; 3] = ["nodeAffinity", "podAffinity", "podAntiAffinity"];
 const OTHER_TELLING_KEYS: [&str; 13] = [
     REQUIRED,

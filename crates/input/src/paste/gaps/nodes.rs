@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use podfit_model::labels::{
-    CPU, EPHEMERAL_STORAGE, HOSTNAME, HUGE_PAGES_PREFIX, MEMORY, PODS, TAINT_NOT_READY, TAINT_UNSCHEDULABLE,
+    CONTROL_PLANE_ROLE, CPU, EPHEMERAL_STORAGE, HOSTNAME, HUGE_PAGES_PREFIX, MASTER_ROLE, MEMORY, OS, PODS,
+    TAINT_NOT_READY, TAINT_UNSCHEDULABLE,
 };
 use podfit_model::{Arg, Effect, Intake, Node, Object, Quantity, Resources, Taint, msg};
 
 use crate::paste::PastedNode;
 
 /// Newest first: kubeadm taints a control plane node with the key of its role.
-const CONTROL_PLANE_ROLES: [&str; 2] = ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"];
+const CONTROL_PLANE_ROLES: [&str; 2] = [CONTROL_PLANE_ROLE, MASTER_ROLE];
 const AMPLE_COUNT: i64 = 1000;
 const AMPLE_BYTES: i64 = 16 << 40;
 const USUAL_PODS: i64 = 110;
@@ -30,7 +31,7 @@ pub(super) fn add(nodes: Vec<PastedNode>, intake: &mut Intake) {
         }
         if !shows_labels {
             node.metadata.labels.insert(HOSTNAME, name.clone());
-            node.metadata.labels.insert("kubernetes.io/os", "linux");
+            node.metadata.labels.insert(OS, "linux");
             unlabelled.push(name.clone());
         }
         if !shows_taints {

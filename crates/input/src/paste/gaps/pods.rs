@@ -186,12 +186,8 @@ fn replica_set(deployment: &Workload, name: &str) -> Workload {
 }
 
 fn reference_to(owner: &Workload) -> OwnerReference {
-    let (api_version, kind) = (owner.kind.api_version().into(), owner.kind.name().into());
     OwnerReference {
-        api_version,
-        kind,
-        name: owner.metadata.name.clone(),
         uid: owner.metadata.uid.clone(),
-        controller: true,
+        ..OwnerReference::controller(owner.kind, owner.metadata.name.clone())
     }
 }

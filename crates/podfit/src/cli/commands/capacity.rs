@@ -5,7 +5,7 @@ use podfit_render::views::capacity::Room;
 
 use crate::cli::Status;
 use crate::cli::output::Output;
-use crate::cli::world::{SelectionArgs, WorldArgs, about};
+use crate::cli::world::{SelectionArgs, WorldArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +18,7 @@ pub struct Args {
 pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
     let mut world = args.world.load(output.language())?;
     let target = args.selection.only_target(&args.world, &world, &[])?;
-    let answer = Room { about: about(&world), capacity: podfit_whatif::capacity(&mut world, &target) };
+    let answer = Room { source: world.source(), capacity: podfit_whatif::capacity(&mut world, &target) };
     output.show("capacity", &answer)?;
     std::mem::forget(world);
     Ok(if answer.capacity.lacking == 0 { Status::Fine } else { Status::Finding })

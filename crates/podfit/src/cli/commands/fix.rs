@@ -12,6 +12,7 @@ use podfit_whatif::Claim;
 use self::manifests::Manifests;
 use crate::cli::Status;
 use crate::cli::output::Output;
+use crate::cli::time::duration;
 use crate::cli::world::{EventArgs, SelectionArgs, WorldArgs};
 
 #[derive(clap::Args)]
@@ -31,7 +32,7 @@ pub struct Args {
     #[arg(long, hide_short_help = true)]
     trust_scores: bool,
     /// Stop searching after this long
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = duration)]
     timeout: Duration,
     #[command(flatten)]
     events: EventArgs,
@@ -39,18 +40,12 @@ pub struct Args {
     world: WorldArgs,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.trim_end_matches('s').parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.ok_or("use a number of seconds")
-}
-
 pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
-    let claims = args.expect.iter().map(|text| Claim::parse(text)).collect::<Result<Vec<_>, _>>()?;
+    let claims = Claim::parse_all(&args.expect)?;
     let mut world = args.world.load(output.language())?;
     let selection = args.selection.selection(&args.world, &world)?;
     let events = args.events.events(&args.world, &world)?;
-    let grown = world.after_new_nodes(&events);
-    claims.iter().try_for_each(|claim| claim.check(grown.as_ref().unwrap_or(&world)))?;
+    Claim::check_all(&claims, &world, &events)?;
     if !claims.is_empty() && world.targets(&selection)?.is_empty() {
         return Err(msg!("fix-needs-target").into());
     }

@@ -8,7 +8,7 @@ use podfit_render::write_json;
 
 use crate::cli::Status;
 use crate::cli::output::{Format, Output};
-use crate::cli::world::{SelectionArgs, WorldArgs, about};
+use crate::cli::world::{SelectionArgs, WorldArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,9 +59,7 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
     selection.all_namespaces |= !world.intake.files.is_empty() && args.world.input.namespace.is_none();
     let report = podfit_lint::lint(&mut world, &selection, &providers)?;
     let fails = report.worst().is_some_and(|worst| args.fail_on.is_reached_by(worst));
-    let source = about(&world);
-    let answer =
-        Lint { report, rules: podfit_lint::rules(&providers), source, kube_version: world.version.to_string() };
+    let answer = Lint { report, rules: podfit_lint::rules(&providers), source: world.source() };
     match output.format {
         Format::Sarif => output.write(|mut out| write_json(&mut out, &answer.sarif()))?,
         _ => output.show("lint", &answer)?,

@@ -6,7 +6,7 @@ use podfit_world::Scenario;
 
 use crate::cli::Status;
 use crate::cli::output::Output;
-use crate::cli::world::{EventArgs, WorldArgs, about};
+use crate::cli::world::{EventArgs, WorldArgs};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,9 +25,9 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
         world.intake.context_namespace = None;
     }
     let scenario = Scenario { events: args.events.events(&args.world, &world)?, ..Scenario::default() };
-    let about = about(&world);
+    let source = world.source();
     let (simulation, mut world) = podfit_whatif::simulate_into(world, &scenario);
-    let answer = Simulate::new(about, simulation, |pod| podfit_why::cause_of_wait(&mut world, pod));
+    let answer = Simulate::new(source, simulation, |pod| podfit_why::cause_of_wait(&mut world, pod));
     std::mem::forget(world);
     output.show("simulate", &answer)?;
     Ok(if answer.simulation.is_fine() { Status::Fine } else { Status::Finding })

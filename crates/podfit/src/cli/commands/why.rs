@@ -1,12 +1,9 @@
 //! `podfit why`.
 
 use podfit_model::Problem;
-use podfit_render::Block;
-use podfit_render::views::fix;
 use podfit_render::views::pasted_message::PastedMessage;
 use podfit_render::views::why::Why;
-use podfit_why::{Depth, PodAnswer, Report, Verdict};
-use podfit_world::World;
+use podfit_why::Depth;
 
 use crate::cli::Status;
 use crate::cli::output::{Format, Output};
@@ -36,19 +33,10 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
         () if report.undecided => Status::Undecided,
         () => Status::Fine,
     };
-    let cure = if output.format == Format::Json { Vec::new() } else { cure(&mut world, &report) };
-    output.show("why", &Why { report, cure })?;
+    let wants_cure = output.format != Format::Json;
+    output
+        .show("why", &Why::new(report, |pods| wants_cure.then(|| podfit_fix::quick_fix(&mut world, pods)).flatten()))?;
     // The process ends here, and freeing a large cluster pod by pod would only delay that.
     std::mem::forget(world);
     Ok(status)
-}
-
-/// For the first subject that is stuck: its best fix, if one is found at once.
-fn cure(world: &mut World, report: &Report) -> Vec<Block> {
-    let is_stuck = |answer: &PodAnswer| matches!(answer.explanation.verdict, Verdict::Unschedulable | Verdict::Waiting);
-    let Some(subject) = report.subjects.iter().find(|subject| subject.pods.iter().any(is_stuck)) else {
-        return Vec::new();
-    };
-    let pods = subject.pods.iter().filter(|answer| is_stuck(answer)).map(|answer| answer.pod.clone());
-    fix::cure(podfit_fix::quick_fix(world, pods).as_ref(), &subject.follow_up.to_string())
 }

@@ -1,6 +1,6 @@
 //! `capacity`: how many more replicas fit, and what runs out.
 
-use podfit_model::{Arg, Message, msg};
+use podfit_model::{Arg, Message, Source, msg};
 use podfit_whatif::{Capacity, Growth};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -11,8 +11,7 @@ use crate::{Answer, Block, Cell, Document, Table, Tone, english};
 const MOST_ROWS: usize = 6;
 
 pub struct Room {
-    /// Says which cluster this is about.
-    pub about: Document,
+    pub source: Source,
     pub capacity: Capacity,
 }
 
@@ -50,7 +49,7 @@ struct PoolGrowth<'a> {
 
 impl Answer for Room {
     fn document(&self, verbose: bool) -> Document {
-        let (capacity, mut document) = (&self.capacity, self.about.clone());
+        let (capacity, mut document) = (&self.capacity, Document::about(&self.source));
         let shown = if verbose { usize::MAX } else { MOST_ROWS };
         document.blocks.extend([self.verdict(), Block::Gap]);
         document

@@ -81,7 +81,7 @@ impl<'a> FixJson<'a> {
             timed_out: case.ran_out_of_time,
         };
         Self {
-            kube_version: report.version.to_string(),
+            kube_version: report.source.version.to_string(),
             assumptions: report.assumptions.iter().map(english).collect(),
             fixes,
             targets: report.cases.iter().map(target).collect(),

@@ -6,7 +6,7 @@ use podfit_fix::{Case, Fix, Report};
 use podfit_model::{Arg, msg};
 
 use crate::terminal::WIDEST_PROSE;
-use crate::{Answer, Block, Document, Tone, english};
+use crate::{Answer, Block, Document, Tone, english, shell};
 
 /// With more cases than this, each shows only its first fix.
 const CASES_IN_FULL: usize = 2;
@@ -28,8 +28,8 @@ pub struct ManifestEdit {
 
 impl Answer for Fixes {
     fn document(&self, verbose: bool) -> Document {
-        let Report { files, context, version, assumptions, cases } = &self.report;
-        let mut document = Document::about(files, context.as_deref(), *version);
+        let Report { source, assumptions, cases } = &self.report;
+        let mut document = Document::about(source);
         for (case, edit) in cases.iter().zip(&self.edits) {
             document.blocks.extend([Block::Gap, verdict(case)]);
             let in_full = verbose || cases.len() <= CASES_IN_FULL;
@@ -108,13 +108,14 @@ fn closing(case: &Case, in_full: bool) -> Vec<Block> {
     lines.into_iter().flatten().collect()
 }
 
-/// The last lines of `why`. `target` is what names the subject on a command line.
-pub fn cure(fix: Option<&Fix>, target: &str) -> Vec<Block> {
+/// What `why` adds to a stuck subject. `target` is what names the subject on a command line.
+pub(super) fn cure(fix: Option<&Fix>, target: &str) -> Vec<Block> {
     let Some(fix) = fix else { return vec![Block::Aside(msg!("fix-cure-none", target = target))] };
     let heading = msg!("fix-cure", summary = fix.summary.clone());
     // Commands never come without the weightiest of their costs.
     let prose = [&heading].into_iter().chain(fix.costs.first());
-    let lines = prose.map(|message| english(message).len().div_ceil(WIDEST_PROSE)).sum::<usize>() + fix.commands.len();
+    let lines = prose.map(|message| english(message).len().div_ceil(WIDEST_PROSE)).sum::<usize>()
+        + fix.commands.iter().map(|command| shell::lines(command).len()).sum::<usize>();
     let mut blocks = vec![Block::Heading(heading)];
     if lines > MOST_CURE_LINES && !fix.commands.is_empty() {
         blocks.push(Block::Aside(msg!("fix-cure-commands", target = target)));

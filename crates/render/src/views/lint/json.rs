@@ -11,7 +11,7 @@ use crate::english;
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LintJson<'a> {
-    kube_version: &'a str,
+    kube_version: String,
     findings: Vec<FindingJson<'a>>,
     /// How many objects were checked.
     checked: usize,
@@ -54,7 +54,7 @@ impl From<Severity> for SeverityJson {
 }
 
 impl<'a> LintJson<'a> {
-    pub(super) fn of(Lint { report, kube_version, .. }: &'a Lint) -> Self {
+    pub(super) fn of(Lint { report, source, .. }: &'a Lint) -> Self {
         let finding = |Finding { object, namespace, flaw }: &'a Finding| FindingJson {
             rule: flaw.rule,
             severity: flaw.severity.into(),
@@ -67,7 +67,7 @@ impl<'a> LintJson<'a> {
         };
         let no_nodes = (!report.has_nodes).then(|| msg!("lint-no-nodes"));
         Self {
-            kube_version,
+            kube_version: source.version.to_string(),
             findings: report.findings.iter().map(finding).collect(),
             checked: report.checked,
             ignored: report.ignored,

@@ -5,7 +5,7 @@ mod sarif;
 
 use itertools::Itertools;
 use podfit_lint::{Finding, LintRule, Report, Severity};
-use podfit_model::{Message, msg};
+use podfit_model::{Message, Source, msg};
 
 pub use self::json::LintJson;
 use crate::{Answer, Block, Document, Tone};
@@ -16,9 +16,7 @@ const NOTES_SHOWN: usize = 3;
 pub struct Lint {
     pub report: Report,
     pub rules: Vec<LintRule>,
-    /// Says which cluster and version were used.
-    pub source: Document,
-    pub kube_version: String,
+    pub source: Source,
 }
 
 fn severity(severity: Severity) -> Message {
@@ -66,7 +64,7 @@ impl Lint {
 
 impl Answer for Lint {
     fn document(&self, verbose: bool) -> Document {
-        let (report, mut document) = (&self.report, self.source.clone());
+        let (report, mut document) = (&self.report, Document::about(&self.source));
         document.blocks.extend([Block::Gap, self.verdict()]);
         let (mut notes, mut hidden) = (Vec::new(), 0_usize);
         for finding @ Finding { flaw, .. } in

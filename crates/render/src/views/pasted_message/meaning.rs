@@ -1,6 +1,7 @@
 //! Each clause of the message in plain words, and the plugin that writes it.
 
 use podfit_model::ClauseMeaning::*;
+use podfit_model::labels::{CONTROL_PLANE_ROLE, MASTER_ROLE, STATE_TAINT_PREFIX, TAINT_UNSCHEDULABLE};
 use podfit_model::{Clause, Message, msg};
 
 pub fn of(clause: &Clause) -> Message {
@@ -52,14 +53,11 @@ fn taint(text: &str) -> Message {
         return msg!("failure-taint");
     };
     let taint = named.trim_end_matches([':', ' ']).replace(": ", "=");
-    if ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"]
-        .iter()
-        .any(|key| taint.starts_with(key))
-    {
+    if [CONTROL_PLANE_ROLE, MASTER_ROLE].iter().any(|key| taint.starts_with(key)) {
         msg!("failure-taint-control-plane", taint = taint)
-    } else if taint.starts_with("node.kubernetes.io/unschedulable") {
+    } else if taint.starts_with(TAINT_UNSCHEDULABLE) {
         msg!("failure-cordoned")
-    } else if taint.starts_with("node.kubernetes.io/") || taint.starts_with("node.cloudprovider.kubernetes.io/") {
+    } else if taint.starts_with(STATE_TAINT_PREFIX) || taint.starts_with("node.cloudprovider.kubernetes.io/") {
         msg!("failure-taint-condition", taint = taint)
     } else {
         msg!("failure-taint-named", taint = taint)

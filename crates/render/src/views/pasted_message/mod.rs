@@ -43,7 +43,7 @@ impl<'a> PastedMessage<'a> {
 impl Answer for PastedMessage<'_> {
     fn document(&self, verbose: bool) -> Document {
         let mut document = match &self.intake.context {
-            Some(context) => Document::about(&self.intake.files, Some(context), self.version),
+            Some(_) => Document::about(&self.intake.source(self.version)),
             None => {
                 let files = Arg::some_of(self.intake.files.iter().map(|file| &**file), MOST_SHOWN);
                 Document { blocks: vec![Block::Aside(msg!("failure-source", files = files))] }

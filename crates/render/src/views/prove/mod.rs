@@ -4,7 +4,7 @@ mod json;
 mod story;
 mod survey;
 
-use podfit_model::msg;
+use podfit_model::{Source, msg};
 use podfit_whatif::{Claim, Outcome, Proof, Survey, Verdict};
 
 pub use self::json::ProveJson;
@@ -13,8 +13,7 @@ use crate::html::{Figure, figures};
 use crate::{Answer, Block, Document, Tone};
 
 pub struct Prove {
-    /// Says which cluster this is about.
-    pub about: Document,
+    pub source: Source,
     pub proof: Proof,
     /// The broken claims that hold if scores are trusted.
     pub true_by_scores: Vec<Claim>,
@@ -24,7 +23,7 @@ pub struct Prove {
 
 impl Answer for Prove {
     fn document(&self, verbose: bool) -> Document {
-        let mut document = self.about.clone();
+        let mut document = Document::about(&self.source);
         let (target, events) = (qualified(&self.proof.namespace, &self.proof.target), self.proof.events.join(" "));
         document.push(Block::Heading(match events.is_empty() {
             true => msg!("prove-heading", target = target),

@@ -6,7 +6,7 @@ pub(super) mod whereabouts;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use podfit_model::{Arg, Message, Pod, msg};
+use podfit_model::{Arg, Message, Pod, Source, msg};
 use podfit_whatif::{Change, Simulation, Stage};
 use podfit_world::run::Eviction;
 
@@ -20,8 +20,7 @@ const MOST_REASONS: usize = 3;
 const MOST_CAUSES: usize = 20;
 
 pub struct Simulate {
-    /// Says which cluster this is about.
-    about: Document,
+    source: Source,
     pub simulation: Simulation,
     /// For the first of [`Simulation::waits`], why no node takes their first pod.
     causes: Vec<Option<Message>>,
@@ -29,7 +28,7 @@ pub struct Simulate {
 
 impl Answer for Simulate {
     fn document(&self, verbose: bool) -> Document {
-        let mut document = self.about.clone();
+        let mut document = Document::about(&self.source);
         document.blocks.extend([self.verdict(), Block::Gap]);
         for stage in self.simulation.stages.iter().filter(|stage| stage.event.is_some() || !stage.changes.is_empty()) {
             if self.simulation.stages.len() > 1 {
@@ -59,9 +58,9 @@ impl Answer for Simulate {
 }
 
 impl Simulate {
-    pub fn new(about: Document, simulation: Simulation, cause_of: impl FnMut(&Arc<Pod>) -> Option<Message>) -> Self {
+    pub fn new(source: Source, simulation: Simulation, cause_of: impl FnMut(&Arc<Pod>) -> Option<Message>) -> Self {
         let causes = simulation.waits().values().take(MOST_CAUSES).map(|pods| pods[0]).map(cause_of).collect();
-        Self { about, simulation, causes }
+        Self { source, simulation, causes }
     }
 
     fn verdict(&self) -> Block {

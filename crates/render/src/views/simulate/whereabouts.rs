@@ -1,6 +1,7 @@
 //! Where a set of pods is, in few words. `prove` shows its runs the same way.
 
 use itertools::Itertools;
+use podfit_model::labels::DEFAULT_NAMESPACE;
 use podfit_model::{Arg, Message, Name, Pod, msg};
 use podfit_whatif::{NodeFacts, Seat};
 use podfit_world::run::{Stuck, Wait};
@@ -72,7 +73,7 @@ pub(in crate::views) fn wait(wait: &Wait) -> Block {
 }
 
 pub(in crate::views) fn stuck(stuck: &Stuck) -> Message {
-    msg!("simulate-stuck", reason = stuck.reason.clone(), at = podfit_why::at(stuck.location.clone()))
+    msg!("simulate-stuck", reason = stuck.reason.clone(), at = Arg::at(stuck.location.clone()))
 }
 
 pub(in crate::views) fn name_of(pod: &Pod) -> String {
@@ -80,5 +81,5 @@ pub(in crate::views) fn name_of(pod: &Pod) -> String {
 }
 
 pub(in crate::views) fn qualified(namespace: &str, name: &str) -> String {
-    if namespace == "default" { name.to_owned() } else { format!("{name} (-n {namespace})") }
+    if namespace == DEFAULT_NAMESPACE { name.to_owned() } else { format!("{name} (-n {namespace})") }
 }

@@ -133,7 +133,7 @@ impl<'a> WhyJson<'a> {
             })
         };
         Self {
-            kube_version: report.version.to_string(),
+            kube_version: report.source.version.to_string(),
             assumptions: report.assumptions.iter().map(english).collect(),
             refused: report.subjects.iter().filter_map(refusal).collect(),
             pods: Pods(report),

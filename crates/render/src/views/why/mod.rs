@@ -4,10 +4,14 @@ mod headline;
 pub mod json;
 mod section;
 
+use std::sync::Arc;
+
 use itertools::Itertools;
-use podfit_model::{Arg, msg};
+use podfit_fix::Fix;
+use podfit_model::{Arg, Pod, msg};
 use podfit_why::{Report, Subject};
 
+use super::fix;
 use crate::html::{Figure, figures};
 use crate::{Answer, Block, Document, Tone};
 
@@ -15,30 +19,54 @@ use crate::{Answer, Block, Document, Tone};
 const IN_FULL: usize = 2;
 const IN_BRIEF: usize = 10;
 
-pub struct Why {
-    pub report: Report,
-    /// What closes the answer: the best fix, or where to find one.
-    pub cure: Vec<Block>,
+fn urgency(subject: &Subject) -> impl Ord + use<> {
+    (
+        subject.stuck_pods().next().is_none(),
+        !subject.has_finding(),
+        !subject.pods.iter().any(|pod| pod.explanation.surprising),
+    )
 }
 
-fn urgency(subject: &Subject) -> impl Ord + use<> {
-    (!subject.has_finding(), !subject.pods.iter().any(|pod| pod.explanation.surprising))
+pub struct Why {
+    report: Report,
+    /// Places in the report's subjects, the most urgent first.
+    order: Vec<usize>,
+    /// For the most urgent subject, if it is stuck and a fix is found at once.
+    cure: Option<Fix>,
+}
+
+impl Why {
+    pub fn new(report: Report, cure_of: impl FnOnce(Vec<Arc<Pod>>) -> Option<Fix>) -> Self {
+        let order = (0..report.subjects.len()).sorted_by_key(|at| urgency(&report.subjects[*at])).collect_vec();
+        let stuck = order.first().map(|at| report.subjects[*at].stuck_pods().cloned().collect_vec());
+        Self { cure: stuck.filter(|pods| !pods.is_empty()).and_then(cure_of), report, order }
+    }
+
+    fn subjects(&self) -> impl Iterator<Item = &Subject> {
+        self.order.iter().map(|at| &self.report.subjects[*at])
+    }
 }
 
 impl Answer for Why {
     fn document(&self, verbose: bool) -> Document {
         let report = &self.report;
-        let mut document = Document::about(&report.files, report.context.as_deref(), report.version);
-        let subjects = report.subjects.iter().sorted_by_key(|subject| urgency(subject)).collect_vec();
+        let mut document = Document::about(&report.source);
+        let subjects = self.subjects().collect_vec();
         let findings = subjects.iter().filter(|subject| subject.has_finding()).count();
         let in_full = match if findings > 0 { findings } else { subjects.len() } {
             _ if verbose => subjects.len(),
             few @ ..=IN_FULL => few,
             _ => 1,
         };
-        for subject in &subjects[..in_full] {
+        for (rank, subject) in subjects[..in_full].iter().enumerate() {
             document.push(Block::Gap);
             section::write(&mut document, report, subject, verbose);
+            if subject.stuck_pods().next().is_some() {
+                document.push(Block::Gap);
+                document
+                    .blocks
+                    .extend(fix::cure(self.cure.as_ref().filter(|_| rank == 0), &subject.follow_up.to_string()));
+            }
         }
         let rest = &subjects[in_full..];
         if !rest.is_empty() {
@@ -59,8 +87,7 @@ impl Answer for Why {
             let pods = Arg::some_of(report.starting.iter().map(|pod| pod.metadata.full_name()), 3);
             document.blocks.extend([Block::Gap, Block::Paragraph(msg!("why-starting", pods = pods))]);
         }
-        document.push(Block::Gap);
-        document.blocks.extend(self.cure.iter().cloned());
+
         document.push_assumptions(&report.assumptions);
         document
     }
@@ -70,7 +97,6 @@ impl Answer for Why {
     }
 
     fn figures(&self) -> Vec<Figure> {
-        let subjects = self.report.subjects.iter().sorted_by_key(|subject| urgency(subject));
-        figures::why(&self.report.nodes, subjects.filter_map(headline::spokesman))
+        figures::why(&self.report.nodes, self.subjects().filter_map(headline::spokesman))
     }
 }

@@ -86,10 +86,11 @@ fn every_node(report: &Report, explanation: &Explanation) -> Table {
         (failures.get(&node.id).map_or(0, Vec::len), -points)
     });
     let rows = ranked.flat_map(|node| match (failures.get(&node.id), explanation.scores.total(node.id)) {
-        (Some(reasons), _) => {
-            group_rows(&NodeGroup { name: (&node.name).into(), size: 1, reasons: reasons.clone() }, &report.files)
-                .collect()
-        }
+        (Some(reasons), _) => group_rows(
+            &NodeGroup { name: (&node.name).into(), size: 1, reasons: reasons.clone() },
+            &report.source.files,
+        )
+        .collect(),
         (None, _) if top == 0 => vec![vec![Cell::of(&node.name), Cell::of(msg!("why-node-passes"))]],
         (None, total) => vec![vec![
             Cell::of(&node.name),
@@ -135,7 +136,7 @@ pub(super) fn write(document: &mut Document, report: &Report, subject: &Subject,
     let (tone, verdict) = headline::of(subject);
     document.push(Block::Verdict(tone, verdict));
     if let Some((reason, place)) = &subject.refusal {
-        let at = podfit_why::at(place.clone());
+        let at = Arg::at(place.clone());
         document.push(Block::Paragraph(msg!("why-refusal", reason = reason.clone(), at = at)));
     }
     let Some(PodAnswer { pod, explanation }) = headline::spokesman(subject) else { return };
@@ -147,7 +148,7 @@ pub(super) fn write(document: &mut Document, report: &Report, subject: &Subject,
         let node = explanation.node.clone().unwrap_or_default();
         document.blocks.extend([Block::Gap, Block::Heading(msg!("why-example", pod = pod.name(), node = node))]);
     }
-    document.blocks.extend(explanation_blocks(explanation, &report.files));
+    document.blocks.extend(explanation_blocks(explanation, &report.source.files));
     if verbose {
         document.blocks.extend([
             Block::Gap,

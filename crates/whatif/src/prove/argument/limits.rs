@@ -19,10 +19,6 @@ pub(super) struct Ceiling {
     pub grounds: Message,
 }
 
-fn at(location: Option<Location>) -> Arg {
-    location.map_or_else(|| "".into(), |location| msg!("why-at", location = location.without_folders()).into())
-}
-
 /// Whether the plugin's rules bind each replica on all of these nodes.
 pub(super) fn is_checked_by(run: &Run, kinds: &[&Prospect], plugin: Plugin, nodes: &NodeSet) -> bool {
     kinds.iter().filter_map(|kind| kind.candidate.as_ref()).all(|it| {
@@ -51,7 +47,7 @@ pub(super) fn apart(run: &Run, kinds: &[&Prospect], first: &[NodeId], homes: &No
             && all.iter().all(|keys| keys.iter().any(|(other, _)| other == key))
             && first.iter().filter_map(|node| cluster.node(*node).labels().get(key)).all_unique()
     });
-    let grounds = |key, location: &Option<Location>| msg!("argued-apart", key = key, at = at(location.clone()));
+    let grounds = |key, location: &Option<Location>| msg!("argued-apart", key = key, at = Arg::at(location.clone()));
     shared.map(|(key, location)| Ceiling { key: key.clone(), most: 1, grounds: grounds(key, location) }).collect()
 }
 
@@ -101,7 +97,7 @@ pub(super) fn eligible(run: &Run, candidate: &Candidate, spread: usize) -> NodeS
 
 pub(super) fn written_at(candidate: &Candidate, spread: &Spread) -> Arg {
     let origin = &candidate.pod.metadata.origin;
-    at(spread.written_at.and_then(|index| origin.locate(&format!("{}/{index}", pointer::SPREAD))))
+    Arg::at(spread.written_at.and_then(|index| origin.locate(&format!("{}/{index}", pointer::SPREAD))))
 }
 
 pub(super) fn keeps_nodes(event: &Event) -> bool {

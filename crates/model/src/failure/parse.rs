@@ -1,21 +1,16 @@
-//! Takes a FailedScheduling message apart, in the wording of any version.
+//! Takes the message apart.
 
-use std::sync::LazyLock;
+use super::ClauseMeaning::{self, *};
+use super::{Clause, RecordedFailure};
 
-use podfit_model::ClauseMeaning::{self, *};
-use podfit_model::{Clause, RecordedFailure};
-use regex::Regex;
-
-use crate::paste::pattern;
-
-static HEAD: LazyLock<Regex> = LazyLock::new(|| pattern(r"^0/([0-9]+) nodes are available:? *"));
-static NEXT_CLAUSE: LazyLock<Regex> = LazyLock::new(|| pattern(r", [0-9]+ "));
 /// What the device plugin adds between the reasons and the part on preemption. It says nothing.
-static FILLER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\. (?:no new claims to deallocate|still not schedulable|deallocation of ResourceClaim completed|not found)[,. ]*$",
-    )
-});
+const FILLERS: [&str; 4] = [
+    ". no new claims to deallocate",
+    ". still not schedulable",
+    ". deallocation of ResourceClaim completed",
+    ". not found",
+];
+const STOPS: [char; 3] = ['.', ' ', ','];
 
 /// The first phrase that a clause holds gives its meaning.
 const PHRASES: [(&str, ClauseMeaning); 51] = [
@@ -72,24 +67,45 @@ const PHRASES: [(&str, ClauseMeaning); 51] = [
     ("MatchInterPodAffinity", AnyPodAffinity),
 ];
 
-pub fn parse(text: &str) -> RecordedFailure {
-    let (reasons, preemption) = text.split_once("preemption: ").unwrap_or((text, ""));
-    let nodes = HEAD.captures(reasons).and_then(|found| found[1].parse().ok());
-    let (clauses, preemption) = (clauses(&FILLER.replace(reasons, "")), clauses(preemption));
-    RecordedFailure { text: text.to_owned(), nodes, clauses, preemption, ..RecordedFailure::default() }
+impl RecordedFailure {
+    pub fn parse(text: &str) -> Self {
+        let (reasons, preemption) = text.split_once("preemption: ").unwrap_or((text, ""));
+        let reasons =
+            FILLERS.iter().find_map(|filler| reasons.trim_end_matches(STOPS).strip_suffix(filler)).unwrap_or(reasons);
+        let nodes = split_head(reasons).map(|(nodes, _)| nodes);
+        Self {
+            text: text.to_owned(),
+            nodes,
+            clauses: clauses(reasons),
+            preemption: clauses(preemption),
+            ..Self::default()
+        }
+    }
 }
 
+/// The number in `0/3 nodes are available:`, and what follows that.
+fn split_head(sentence: &str) -> Option<(usize, &str)> {
+    let (nodes, body) = sentence.strip_prefix("0/")?.split_once(" nodes are available")?;
+    Some((nodes.parse().ok()?, body.trim_start_matches([':', ' '])))
+}
+
+/// The number in `2 node(s) were unschedulable`, and what follows it.
+fn split_count(text: &str) -> Option<(usize, &str)> {
+    let (count, reason) = text.split_once(' ')?;
+    Some((count.parse().ok()?, reason))
+}
+
+/// A clause can hold commas of its own, so only one that a count follows ends it.
 fn clauses(sentence: &str) -> Vec<Clause> {
-    let body = HEAD.replace(sentence, "");
-    let body = body.trim_end_matches(['.', ' ', ',']);
-    let ends = NEXT_CLAUSE.find_iter(body).map(|comma| comma.start()).chain([body.len()]);
+    let body = split_head(sentence).map_or(sentence, |(_, body)| body).trim_end_matches(STOPS);
+    let commas = body.match_indices(", ").filter(|(at, comma)| split_count(&body[at + comma.len()..]).is_some());
+    let ends = commas.map(|(at, _)| at).chain([body.len()]);
     let texts = ends.scan(0, |start, end| Some(body[std::mem::replace(start, end)..end].trim_start_matches(", ")));
     texts.filter(|text| !text.is_empty()).map(clause).collect()
 }
 
 fn clause(text: &str) -> Clause {
-    let counted = text.split_once(' ').and_then(|(count, reason)| Some((Some(count.parse().ok()?), reason)));
-    let (nodes, text) = counted.unwrap_or((None, text));
+    let (nodes, text) = split_count(text).map_or((None, text), |(nodes, reason)| (Some(nodes), reason));
     let meaning = PHRASES.iter().find(|(phrase, _)| text.contains(phrase)).map_or(Unknown, |(_, meaning)| *meaning);
     Clause { nodes, text: text.to_owned(), meaning, rule: None }
 }

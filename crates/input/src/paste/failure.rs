@@ -1,10 +1,9 @@
 //! FailedScheduling messages: finding one in a line, and the pod that it is about.
 
-mod clauses;
-
 use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
+use podfit_model::labels::{POD_SCHEDULED, UNSCHEDULABLE};
 use podfit_model::{
     ClauseMeaning, Condition, Intake, Location, Object, Origin, Pod, PodSpec, RecordedFailure, msg, pointer,
 };
@@ -13,7 +12,6 @@ use regex::Regex;
 use super::line::Line;
 use super::{block, pattern};
 
-const SCHEDULED: &str = "PodScheduled";
 /// A message is cut at 1,024 bytes, which even a narrow terminal folds into fewer lines.
 const MOST_FOLDS: usize = 20;
 
@@ -37,7 +35,7 @@ pub fn read(lines: &[Line<'_>]) -> Option<(RecordedFailure, usize)> {
     let text = text.replace('’', "'").replace("''", "'").replace("\\\"", "\"");
     let text =
         text.split(|c: char| !c.is_ascii()).next().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-    let mut failure = clauses::parse(text.trim_end_matches(['"', '\'', '`', ',']));
+    let mut failure = RecordedFailure::parse(text.trim_end_matches(['"', '\'', '`', ',']));
     failure.place = Some(lines[0].place());
     if let Some(found) = POD.captures(before) {
         (failure.namespace, failure.pod) = (found.get(1).map_or("", |name| name.as_str()).into(), found[2].into());
@@ -59,20 +57,15 @@ fn continues(text: &str, next: Line<'_>) -> bool {
 }
 
 pub fn record(pod: &mut Pod, message: &str) {
-    pod.status.conditions.retain(|condition| condition.kind != SCHEDULED);
-    let (status, reason) = ("False".into(), "Unschedulable".into());
+    pod.status.conditions.retain(|condition| condition.kind != POD_SCHEDULED);
+    let (status, reason) = ("False".into(), UNSCHEDULABLE.into());
     pod.status.conditions.push(Condition {
-        kind: SCHEDULED.into(),
+        kind: POD_SCHEDULED.into(),
         status,
         reason,
         message: message.into(),
         last_transition_time: None,
     });
-}
-
-fn recorded(pod: &Pod) -> Option<&str> {
-    let condition = pod.status.condition(SCHEDULED).filter(|condition| condition.reason == "Unschedulable")?;
-    Some(condition.message.as_str()).filter(|message| !message.is_empty() && !pod.has_node())
 }
 
 /// Gives each pasted message to its pod. Where no pod can be judged, messages are the answer.
@@ -87,7 +80,7 @@ pub fn attach(pasted: Vec<RecordedFailure>, intake: &mut Intake) {
     for failure in pasted {
         let only = pending.first().filter(|_| pending.len() == 1 && failure.pod.is_empty());
         match by_name.get(failure.pod.as_str()).copied().or(only) {
-            Some(pod) if recorded(pod).is_some() => {}
+            Some(pod) if pod.unschedulable_message().is_some() => {}
             Some(pod) => {
                 let mut pod = Pod::clone(pod);
                 record(&mut pod, &failure.text);
@@ -110,7 +103,7 @@ pub fn attach(pasted: Vec<RecordedFailure>, intake: &mut Intake) {
             namespace,
             pod: name,
             place: pod.metadata.origin.start.clone(),
-            ..clauses::parse(recorded(pod)?)
+            ..RecordedFailure::parse(pod.unschedulable_message()?)
         };
         Some(with_rules(failure, &pod.spec, &pod.metadata.origin))
     });

@@ -1,0 +1,188 @@
+//! The objects as a plan leaves them.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use podfit_model::labels::{NODE_NAME_FIELD, TAINT_UNSCHEDULABLE};
+use podfit_model::{
+    BindingMode, Effect, Kind, Metadata, Name, Node, Object, Operator, Pod, Requirement, StorageClass, Taint,
+    VolumeClaim, pointer_token,
+};
+use podfit_world::provider::TaintAdvice;
+use podfit_world::{Event, World};
+
+use crate::edit::{Action, NodeAction};
+use crate::patch::{Rewrite, Step};
+use crate::patient::{Owner, Patient};
+use crate::plan::{Plan, is_same_pod};
+
+/// What a plan does to the world.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Effects {
+    /// The patches that the user is given.
+    pub rewrites: Vec<Rewrite>,
+    /// Objects that come, or replace those of their names. A pod among them is a new one.
+    pub put: Vec<Object>,
+    pub deleted: Vec<Object>,
+    /// How many more nodes like which.
+    pub twins: Vec<(Name, usize)>,
+}
+
+impl Plan {
+    /// None if an edit is about a field that the user did not write.
+    pub fn effects(&self, world: &World, patient: &Patient) -> Option<Effects> {
+        let mut effects = Effects::default();
+        let mut drafts: Vec<(Object, Vec<Step>)> = Vec::new();
+        let mut draft = |object: Object, steps: Vec<Step>| match drafts.iter_mut().find(|(known, _)| *known == object) {
+            Some((_, known)) => known.extend(steps),
+            None => drafts.push((object, steps)),
+        };
+        for whose in self.edited() {
+            let steps = self.spec_steps(whose).cloned().collect_vec();
+            if let Some(workload) = whose.workload() {
+                let prefix = workload.template_pointer();
+                draft(Object::from_workload(workload.clone())?, steps.iter().map(|step| step.under(prefix)).collect());
+            }
+            let Patient::Pods(pods, owner) = whose else { continue };
+            for pod in pods {
+                let rewrite = Rewrite::new(Object::Pod(pod.clone()), steps.clone())?;
+                let Object::Pod(edited) = &rewrite.after else { return None };
+                // Someone else's pod goes back to its node; one of the patient's is scheduled anew.
+                let node_name = if whose == patient { Name::default() } else { pod.node_name.clone() };
+                effects.put.push(Object::Pod(Arc::new(Pod { node_name, ..edited.unborn() })));
+                effects.rewrites.extend((!matches!(owner, Owner::Inferred(_))).then_some(rewrite));
+            }
+        }
+        for action in self.actions() {
+            match action {
+                Action::Spec(..) | Action::Restart => {}
+                Action::Fields(object, steps) => draft(object.clone(), steps.clone()),
+                Action::Node(node, action) => draft(Object::Node(node.clone()), node_steps(world, node, action)),
+                Action::AddNodes { like, count } => effects.twins.push((like.name().clone(), *count)),
+                Action::Move(pod) => effects.put.push(Object::Pod(Arc::new(displaced(pod)))),
+                Action::Stop(whose) => {
+                    effects.deleted.extend(whose.pods(world).into_iter().map(Object::Pod));
+                    effects.deleted.extend(whose.workload().cloned().and_then(Object::from_workload));
+                }
+                Action::ResetClaim { claim, class } => {
+                    let late = late_class(class);
+                    draft(Object::PersistentVolumeClaim(claim.clone()), claim_steps(&late));
+                    effects.deleted.extend(world.objects.get(Kind::PersistentVolume, "", &claim.spec.volume_name));
+                    effects.put.push(Object::StorageClass(late));
+                }
+            }
+        }
+        for (object, steps) in drafts {
+            let rewrite = Rewrite::new(object, steps)?;
+            let Metadata { namespace, name, .. } = rewrite.after.metadata();
+            match &rewrite.after {
+                Object::PersistentVolumeClaim(claim) => effects.put.push(unbound(claim)),
+                after if world.objects.get(after.kind(), namespace, name).is_some() => effects.put.push(after.clone()),
+                _ => {}
+            }
+            effects.rewrites.push(rewrite);
+        }
+        Some(effects)
+    }
+}
+
+impl Effects {
+    pub fn pods(&self) -> impl Iterator<Item = &Arc<Pod>> {
+        self.put.iter().filter_map(|object| if let Object::Pod(pod) = object { Some(pod) } else { None })
+    }
+
+    /// Adds roughly what the events leave behind, to draw ideas from. Returns the nodes that they take away.
+    pub fn add_aftermath(&mut self, world: &World, events: &[(String, Event)], patient: &mut Patient) -> Vec<Name> {
+        let mut gone = Vec::new();
+        for (_, event) in events {
+            match (event, &mut *patient) {
+                (Event::Drain(nodes) | Event::Lose(nodes), _) => gone.extend(nodes.iter().cloned()),
+                (Event::AddNodes(count, like), _) => self.twins.push((like.clone(), *count)),
+                (Event::Scale(scaled, count), Patient::Workload(own))
+                    if scaled.metadata.key() == own.metadata.key() =>
+                {
+                    Arc::make_mut(own).spec.replicas = i32::try_from(*count).ok();
+                }
+                _ => {}
+            }
+        }
+        for node in gone.iter().filter_map(|name| world.objects.nodes.named(name)) {
+            let mut node = Node::clone(node);
+            node.spec.taints.push(Taint::new(TAINT_UNSCHEDULABLE, Effect::NoSchedule));
+            self.put.push(Object::Node(Arc::new(node)));
+        }
+        gone
+    }
+
+    /// The patient as the plan leaves it, but for an absent owner.
+    pub fn applied_to(&self, patient: &Patient) -> Patient {
+        match patient {
+            Patient::Workload(workload) => {
+                let mut edited = self.put.iter().filter_map(Object::workload);
+                let edited = edited.find(|other| other.kind == workload.kind && other.metadata == workload.metadata);
+                Patient::Workload(edited.unwrap_or(workload).clone())
+            }
+            Patient::Pods(pods, owner) => {
+                let edited = |pod| self.pods().find(|other| is_same_pod(other, pod)).unwrap_or(pod).clone();
+                let owner = match owner {
+                    Owner::Inferred(inferred) => {
+                        let mut after = self.rewrites.iter().filter_map(|rewrite| rewrite.after.workload());
+                        Owner::Inferred(after.find(|it| it.metadata == inferred.metadata).unwrap_or(inferred).clone())
+                    }
+                    other => other.clone(),
+                };
+                Patient::Pods(pods.iter().map(edited).collect(), owner)
+            }
+        }
+    }
+}
+
+/// The replacement of a pod whose node is cordoned meanwhile.
+fn displaced(pod: &Pod) -> Pod {
+    let mut moved = pod.unborn();
+    let elsewhere =
+        Requirement { key: NODE_NAME_FIELD.into(), operator: Operator::NotIn, values: vec![pod.node_name.clone()] };
+    let required = Arc::make_mut(&mut moved.spec).affinity.node_affinity.required.get_or_insert_default();
+    let terms = &mut required.node_selector_terms;
+    terms.resize_with(terms.len().max(1), Default::default);
+    terms.iter_mut().for_each(|term| term.match_fields.push(elsewhere.clone()));
+    moved
+}
+
+fn node_steps(world: &World, node: &Node, action: &NodeAction) -> Vec<Step> {
+    let taints = node.spec.taints.iter().enumerate();
+    let untaint = |(index, _)| Step::remove(format!("/spec/taints/{index}"));
+    match action {
+        NodeAction::Label { key, value } => vec![Step::set(format!("/metadata/labels/{}", pointer_token(key)), value)],
+        NodeAction::Uncordon => {
+            let marks = taints.filter(|(_, taint)| taint.key == TAINT_UNSCHEDULABLE).map(untaint);
+            marks.chain([Step::clear("/spec/unschedulable")]).collect()
+        }
+        NodeAction::Await => {
+            let advice = |taint| world.settings.providers.taint_advice(taint);
+            let passing = taints.filter(|(_, taint)| advice(taint) == Some(TaintAdvice::Wait)).map(untaint);
+            passing.chain([Step::clear("/status/conditions")]).collect()
+        }
+    }
+}
+
+/// The class itself if it waits for the pod, else a copy that does.
+pub(crate) fn late_class(class: &Arc<StorageClass>) -> Arc<StorageClass> {
+    if class.volume_binding_mode == BindingMode::WaitForFirstConsumer {
+        return class.clone();
+    }
+    let metadata = Metadata { name: format!("{}-late", class.metadata.name).into(), ..Metadata::default() };
+    Arc::new(StorageClass { metadata, volume_binding_mode: BindingMode::WaitForFirstConsumer, ..(**class).clone() })
+}
+
+fn claim_steps(class: &StorageClass) -> Vec<Step> {
+    vec![
+        Step::set("/metadata/annotations", serde_json::Map::new()),
+        Step::set("/spec/storageClassName", &class.metadata.name),
+        Step::clear("/spec/volumeName"),
+    ]
+}
+
+fn unbound(claim: &VolumeClaim) -> Object {
+    Object::PersistentVolumeClaim(Arc::new(VolumeClaim { status: Default::default(), ..claim.clone() }))
+}
