@@ -33,7 +33,9 @@ from objects import PLURALS, Object, collection_path, object_path, parse_objects
 
 Process = subprocess.Popen[Any]
 
-CONTROLLERS = "deployment,replicaset,statefulset,daemonset,job,disruption,persistentvolume-binder,garbagecollector"
+CONTROLLERS = (
+    "deployment,replicaset,statefulset,daemonset,job,disruption,resourcequota,persistentvolume-binder,garbagecollector"
+)
 MERGE_PATCH = "application/merge-patch+json"
 STRATEGIC_PATCH = "application/strategic-merge-patch+json"
 SERVER_OWNED = ("uid", "resourceVersion", "creationTimestamp", "managedFields")

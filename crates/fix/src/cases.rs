@@ -6,7 +6,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use podfit_model::{Kind, Message, Name, Object, Pod, Problem, msg};
 use podfit_whatif::simulate;
-use podfit_world::{NodeKind, Scenario, Target, World};
+use podfit_why::Subject;
+use podfit_world::{NodeKind, Scenario, Selection, Target, World};
 
 use crate::check::{Breach, Checker, Ruling, put_in_place};
 use crate::describe::describe;
@@ -41,9 +42,13 @@ pub fn fix(world: &mut World, request: &Request<'_>) -> Result<Report, Problem> 
     Ok(Report { source: world.source(), assumptions: world.assumptions.clone(), cases })
 }
 
-/// The best fix for the first of these pods and those like it, if a small, fixed amount of work finds it.
-pub fn quick_fix(world: &mut World, pods: impl IntoIterator<Item = Arc<Pod>>) -> Option<Fix> {
-    let targets = pods.into_iter().take(MOST_QUICK_REPLICAS).map(Target::Pod).collect_vec();
+/// The best fix for a subject that is stuck, if a small, fixed amount of work finds it.
+pub fn quick_fix(world: &mut World, subject: &Subject) -> Option<Fix> {
+    let mut targets = subject.stuck_pods().take(MOST_QUICK_REPLICAS).cloned().map(Target::Pod).collect_vec();
+    if targets.is_empty() {
+        let (target, namespace) = (Some(subject.owner.clone()?), Some(subject.namespace.clone()));
+        targets = world.targets(&Selection { target, namespace, ..Selection::default() }).ok()?;
+    }
     let patient = patients(world, &targets).into_iter().next()?;
     if patient.workload().is_some_and(|workload| podfit_world::wanted_replicas(workload) > MOST_QUICK_REPLICAS) {
         return None;

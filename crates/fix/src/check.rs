@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use itertools::Itertools;
-use podfit_model::{Object, Objects};
+use podfit_model::{Kind, Object, Objects};
 use podfit_whatif::{Claim, Effort, Outcome, prove};
 use podfit_world::{Event, Scenario, Target, World};
 
@@ -70,19 +70,20 @@ impl Checker<'_> {
 
     fn applied(&self, world: &World, plan: &Plan, effects: &Effects, cured: &Patient) -> Ruling {
         let mut world = Cow::Borrowed(world);
-        // No event deletes an object, or binds a claim anew.
-        if !effects.deleted.is_empty() {
-            let put = effects
-                .put
-                .iter()
-                .filter(|it| matches!(it, Object::PersistentVolumeClaim(_) | Object::StorageClass(_)));
-            let cleared =
-                Effects { deleted: effects.deleted.clone(), put: put.cloned().collect(), ..Effects::default() };
-            put_in_place(world.to_mut(), &cleared);
+        // No event deletes an object or binds a claim anew, and one that applied a quota would count its use anew.
+        let (beforehand, by_event): (Vec<_>, Vec<_>) = effects.put.iter().cloned().partition(|object| match object {
+            Object::PersistentVolumeClaim(_) | Object::StorageClass(_) => !effects.deleted.is_empty(),
+            other => other.kind() == Kind::ResourceQuota,
+        });
+        if !beforehand.is_empty() || !effects.deleted.is_empty() {
+            put_in_place(
+                world.to_mut(),
+                &Effects { deleted: effects.deleted.clone(), put: beforehand, ..Effects::default() },
+            );
         }
         // The workload is applied even if unchanged, so that a rollout that is stuck now gets its second chance.
         let own = if let Patient::Workload(workload) = cured { Object::from_workload(workload.clone()) } else { None };
-        let applied: Objects = own.into_iter().chain(effects.put.iter().cloned()).collect();
+        let applied: Objects = own.into_iter().chain(by_event).collect();
         let edited = plan.edited().filter_map(|whose| if let Patient::Workload(it) = whose { Some(it) } else { None });
         let retried = edited.filter(|it| keeps_waiting_pods(it)).map(|it| Event::DeletePending(it.clone()));
         let added = effects.twins.iter().map(|(like, count)| Event::AddNodes(*count, like.clone()));

@@ -162,6 +162,7 @@ fn actors(plan: &Plan) -> Vec<Message> {
     let owner = |namespace: &Name| msg!("fix-actor-namespace", namespace = namespace);
     let actors = plan.actions().filter_map(|action| match action {
         Action::Spec(whose, _) | Action::Stop(whose) => Some(owner(whose.namespace())),
+        Action::Fields(Object::ResourceQuota(_), _) => Some(msg!("fix-actor-administrator")),
         Action::Fields(object, _) => Some(owner(&object.metadata().namespace)),
         Action::Node(_, NodeAction::Await) | Action::Restart => None,
         Action::Node(..) | Action::Move(_) | Action::ResetClaim { .. } => Some(msg!("fix-actor-administrator")),

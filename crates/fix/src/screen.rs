@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use podfit_engine::{Binding, Candidate, Filtering, Hold, NodeId, Outcome, Picker, Resident};
 use podfit_model::labels::TAINT_UNREACHABLE;
-use podfit_model::{Kind, Name, Node, Object, Pod, Workload};
+use podfit_model::{Kind, Name, Node, Object, Pod, ResourceQuota, Workload};
 use podfit_world::{Twin, World, wanted_replicas};
 
 use crate::effects::Effects;
@@ -48,6 +48,7 @@ enum Undo {
     Bound(Binding),
     Node(Arc<Node>),
     Twin(Twin),
+    Quota(Arc<ResourceQuota>),
     Object(Object),
     NewObject(Object),
 }
@@ -239,6 +240,7 @@ impl<'a> Stage<'a> {
                 let admitted = self.admitted(pod);
                 self.add(admitted, &pod.node_name);
             }
+            Object::ResourceQuota(quota) => self.undo.extend(self.world.set_quota_limits(quota).map(Undo::Quota)),
             _ if object.kind().is_workload() => {}
             _ => {
                 let earlier = self.world.cluster.put_object(object.clone());
@@ -256,6 +258,7 @@ impl<'a> Stage<'a> {
                 Undo::Bound(binding) => cluster.unbind(binding),
                 Undo::Node(node) => _ = cluster.put_node(node),
                 Undo::Twin(twin) => self.world.remove_twin(twin),
+                Undo::Quota(quota) => _ = self.world.set_quota_limits(&quota),
                 Undo::Object(object) => _ = cluster.put_object(object),
                 Undo::NewObject(it) => {
                     _ = cluster.remove_object(it.kind(), &it.metadata().namespace, &it.metadata().name)

@@ -161,4 +161,9 @@ impl Subject {
             |answer: &&PodAnswer| matches!(answer.explanation.verdict, Verdict::Unschedulable | Verdict::Waiting);
         self.pods.iter().filter(is_stuck).map(|answer| &answer.pod)
     }
+
+    /// Some pod of it gets no node, or is never created.
+    pub fn is_stuck(&self) -> bool {
+        self.refusal.is_some() || self.stuck_pods().next().is_some()
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use podfit_model::{Kind, Object, Pod};
+use podfit_model::{Kind, Object, Pod, ResourceQuota};
 
 use crate::{Refusal, World};
 
@@ -13,6 +13,9 @@ impl World {
             Object::Pod(pod) => self.put_pod(pod),
             Object::Node(node) => drop(self.cluster.put_node(node.clone())),
             other => drop(self.cluster.put_object(other.clone())),
+        }
+        if let Object::ResourceQuota(quota) = &object {
+            self.set_quota_limits(quota);
         }
         if object.kind() != Kind::Pod {
             self.objects.insert(object.clone());
@@ -28,6 +31,11 @@ impl World {
             Some(Object::Node(_)) => drop(self.cluster.node_named(name).map(|node| self.cluster.remove_node(node))),
             _ => drop(self.cluster.remove_object(kind, namespace, name)),
         }
+    }
+
+    /// Only admission sees the change. Returns the quota as it was.
+    pub fn set_quota_limits(&mut self, quota: &Arc<ResourceQuota>) -> Option<Arc<ResourceQuota>> {
+        self.quotas.set_limits(quota)
     }
 
     /// The pod as the API server would store it, even if it would refuse to.

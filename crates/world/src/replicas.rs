@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use podfit_engine::{NodeId, NodeSet};
-use podfit_model::{Kind, Metadata, Name, Pod, Workload, msg};
+use podfit_model::{Kind, Metadata, Name, Pod, ResourceQuota, Resources, Workload, msg};
 use smol_str::format_smolstr;
 
 use crate::revision::Identity;
@@ -131,6 +131,11 @@ impl World {
             if refusal_after(middle).is_some() { refused = middle } else { allowed = middle + 1 }
         }
         Some((allowed, refusal_after(allowed)?))
+    }
+
+    /// The quotas that have no room for so many more of this pod, each with the limits that would be just enough.
+    pub fn quota_shortfalls(&self, pod: &Pod, pods: usize) -> Vec<(Arc<ResourceQuota>, Resources)> {
+        self.quotas.shortfalls(pod, pods)
     }
 
     /// The node that a DaemonSet's pod is on, or is meant for.

@@ -4,6 +4,7 @@ mod claims;
 mod neighbours;
 mod next;
 mod node_rules;
+mod quotas;
 mod risky;
 mod rollout;
 mod room;

@@ -8,7 +8,7 @@ use podfit_model::{Name, Pod};
 use podfit_whatif::Measure;
 use podfit_world::{Event, NodeKind};
 
-use super::{Group, Scene, claims, groups, neighbours, release, rollout, room};
+use super::{Group, Scene, claims, groups, neighbours, quotas, release, rollout, room};
 use crate::Request;
 use crate::check::Breach;
 use crate::edit::{Action, Edit, Remedy};
@@ -88,7 +88,8 @@ impl Proposer<'_> {
     /// The first pod that found no node or, if all did, one more: a rollout's surge, or a replacement.
     fn next_pod(&self, stage: &mut Stage<'_>) -> Option<Arc<Pod>> {
         let placed = self.placement.placed.last().map(|(pod, _)| pod);
-        self.placement.left.first().or(placed).cloned().or_else(|| self.cured.pods(stage.world).pop())
+        let known = self.placement.left.first().or(placed).cloned().or_else(|| self.cured.pods(stage.world).pop());
+        known.or_else(|| Some(stage.world.sample_pod(self.cured.workload()?)))
     }
 
     fn pods_left(&self) -> usize {
@@ -139,6 +140,9 @@ impl Proposer<'_> {
 
     fn after_proof(&self, scene: &Scene<'_>, filtering: &Filtering, breach: &Breach) -> Vec<Edit> {
         let mut edits = Vec::new();
+        if let Patient::Workload(workload) = self.cured {
+            edits.extend(quotas::raise(scene, workload));
+        }
         if breach.needs_events {
             edits.extend(rollout::ease_rollout(scene, self.waiting));
             let needs_ready_pods = self.request.claims.iter().any(|claim| claim.measure == Measure::Ready);

@@ -200,3 +200,23 @@ fn a_stateful_set_known_only_by_its_pods_is_fixed_and_does_not_hold_up_the_next_
     assert!(softened["costs"][0].as_str().unwrap().starts_with("All the pods are down"), "{softened}");
     assert_eq!(answer["targets"][1]["fixes"][0]["proved"], true, "{answer:#}");
 }
+
+#[test]
+fn a_quota_is_raised_by_just_enough() {
+    let ask = |line: &str, hard: Value| {
+        let quota =
+            json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "team"}, "spec": {"hard": hard}});
+        PODFIT.feed(format!("{line} {} -f -", story("one-per-node", "answered")).split(' '), quota.to_string())
+    };
+    let first_patch = |line: &str, hard| {
+        let fix = ask(&format!("fix deploy/edge -o json{line}"), hard).exits(0).json()["fixes"][0].take();
+        assert_eq!([&fix["changes"][0]["kind"], &fix["proved"]], [&json!("ResourceQuota"), &json!(true)]);
+        fix["changes"][0]["patch"].clone()
+    };
+    let raised = |pods: &str| json!([{"op": "replace", "path": "/spec/hard/pods", "value": pods}]);
+    assert_eq!(first_patch("", json!({"pods": "0", "requests.memory": "1Ti"})), raised("30"));
+    assert_eq!(first_patch(" --scale deploy/edge=33", json!({"pods": "30"})), raised("33"));
+    let why = ask("why", json!({"pods": "28"})).exits(1).stdout;
+    assert!(why.contains("some of its pods would not be created"), "{why}");
+    assert!(why.contains("Fix (checked): raise ResourceQuota default/team to pods: 30"), "{why}");
+}

@@ -24,7 +24,8 @@ impl Bench {
     }
 
     fn clear(&self) {
-        self.0.kubectl("delete deploy,rs,sts,job,pdb,limitrange,pod -A --all --force --grace-period=0".split(' '));
+        self.0
+            .kubectl("delete deploy,rs,sts,job,pdb,limitrange,quota,pod -A --all --force --grace-period=0".split(' '));
         self.0.kubectl("delete node,sc,pvc,pv --all --wait=false".split(' '));
         self.until("the pods to go", |pods| pods.is_empty());
     }
@@ -104,6 +105,7 @@ fn commands_suit_each_kind_of_owner() {
     let Some(bench) = Bench::start() else { return };
     other_kinds_on_a_live_cluster(&bench);
     more_replicas_than_nodes(&bench);
+    more_replicas_than_quota(&bench);
     a_failed_recreation_loses_nothing(&bench);
 }
 
@@ -239,6 +241,17 @@ fn other_kinds_on_a_live_cluster(bench: &Bench) {
 }
 
 /// The running pods' own anti-affinity outlives the edit, and would keep their replacements out.
+fn more_replicas_than_quota(bench: &Bench) {
+    let mut web = workload("Deployment", "web", spec("100m"));
+    web["spec"]["replicas"] = 3.into();
+    two_nodes(bench, Value::Null);
+    bench.0.kubectl("create quota team --hard=requests.cpu=200m".split(' '));
+    bench.0.kubectl(["wait", "--for=jsonpath={.status.used}", "--timeout=90s", "quota", "team"]);
+    bench.0.load_objects([web]);
+    bench.until("the quota to fill", |pods| pods.iter().filter(|pod| pod["spec"]["nodeName"].is_string()).count() == 2);
+    bench.cure(&format!("deploy/web {}", bench.live()), 3);
+}
+
 fn more_replicas_than_nodes(bench: &Bench) {
     for kind in ["Deployment", "StatefulSet"] {
         let term = json!({"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "web"}}});

@@ -84,10 +84,11 @@ fn hundreds_of_replicas_are_decided_by_argument() {
 
 #[test]
 fn no_time_gives_unknown() {
-    // A quota that is used up leaves no argument, only the search.
-    let objects = with(three_nodes(), [quota(3), workload("Deployment", "web", 3, json!({}))]);
-    assert_eq!(results(&ask("prove deploy/web --expect scheduled --timeout 0", &objects).exits(3)), ["unknown"]);
-    ask("prove deploy/web --expect scheduled", &objects).exits(0);
+    // A quota that the rollout uses up leaves no argument, only the search.
+    let objects = with(three_nodes(), [quota(4), workload("Deployment", "web", 3, json!({}))]);
+    let question = "prove deploy/web --expect scheduled --rollout deploy/web";
+    assert_eq!(results(&ask(&format!("{question} --timeout 0"), &objects).exits(3)), ["unknown"]);
+    ask(question, &objects).exits(0);
 }
 
 #[test]

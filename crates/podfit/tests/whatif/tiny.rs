@@ -125,8 +125,8 @@ pub fn cluster(random: &mut Rng) -> Vec<Value> {
     if random.u8(..4) == 0 {
         make_super(random, &mut objects[nodes - 1..=nodes]);
     }
-    if random.u8(..5) == 0 {
-        objects.push(quota(pick(random, &[2, 3, 4, 5, 6, 8, 12, 40])));
+    if random.u8(..4) == 0 {
+        objects.push(quota(pick(random, &[1, 2, 3, 3, 4, 5, 6, 8, 12, 40])));
     }
     objects
 }

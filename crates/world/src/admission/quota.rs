@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use podfit_engine::{Term, pod_requests};
 use podfit_model::labels::{CPU, MEMORY};
-use podfit_model::{KubeVersion, Name, Objects, Operator, Pod, Quantity, ResourceQuota, msg, pointer_token};
+use podfit_model::{KubeVersion, Name, Objects, Operator, Pod, Quantity, ResourceQuota, Resources, msg, pointer_token};
 
 use super::Refusal;
 use super::limit_range::pod_limits;
 
-/// The quotas, each with what is used of its `hard` entries, in their order.
+/// A quota, with what is used of its `hard` entries, in their order.
+type Account = (Arc<ResourceQuota>, Vec<i64>);
+
 #[derive(Clone, Debug)]
 pub(crate) struct Quotas {
     version: KubeVersion,
-    accounts: Vec<(Arc<ResourceQuota>, Vec<i64>)>,
+    accounts: Vec<Account>,
 }
 
 /// `requests.cpu` as `(false, "cpu")`, and `limits.cpu` as `(true, "cpu")`.
@@ -22,7 +24,7 @@ fn resource_of(entry: &str) -> (bool, &str) {
 }
 
 fn in_scope(pod: &Arc<Pod>, scope: &str, operator: Operator, values: &[Name]) -> bool {
-    let asks = |all: &podfit_model::Resources| !all.amount(CPU).is_zero() || !all.amount(MEMORY).is_zero();
+    let asks = |all: &Resources| !all.amount(CPU).is_zero() || !all.amount(MEMORY).is_zero();
     let mut resources = pod.spec.all_containers().map(|container| &container.resources).chain([&pod.spec.resources]);
     let best_effort = !resources.any(|it| asks(&it.requests) || asks(&it.limits));
     match scope {
@@ -92,6 +94,30 @@ impl Quotas {
         pods.for_each(|pod| added.count(pod, 1));
         self.accounts.retain(|(known, _)| known.metadata.key() != quota.metadata.key());
         self.accounts.append(&mut added.accounts);
+    }
+
+    /// Takes the limits of this quota for those of its namesake, which it returns. What is used stays.
+    pub fn set_limits(&mut self, quota: &Arc<ResourceQuota>) -> Option<Arc<ResourceQuota>> {
+        let (known, _) = self.accounts.iter_mut().find(|(known, _)| {
+            known.metadata.key() == quota.metadata.key() && known.spec.hard.keys().eq(quota.spec.hard.keys())
+        })?;
+        Some(std::mem::replace(known, quota.clone()))
+    }
+
+    /// Each quota that has no room for so many more of this pod, with the limits that would be just enough.
+    pub fn shortfalls(&self, pod: &Pod, pods: usize) -> Vec<(Arc<ResourceQuota>, Resources)> {
+        let mut after = self.clone();
+        after.count(pod, pods as i64);
+        let shortfall = |((quota, before), (_, after)): (&Account, &Account)| {
+            let entries = quota.spec.hard.iter().zip(before.iter().zip(after));
+            let exceeded = entries.filter_map(|((entry, hard), (before, after))| {
+                let (_, resource) = resource_of(entry);
+                (after > before && *after > hard.counted_as(resource))
+                    .then(|| (entry.clone(), Quantity::of_resource(resource, *after)))
+            });
+            Some((quota.clone(), exceeded.collect::<Resources>())).filter(|(_, limits)| !limits.is_empty())
+        };
+        self.accounts.iter().zip(&after.accounts).filter_map(shortfall).collect()
     }
 
     /// Counts the pod in, if every quota has room for it.

@@ -125,7 +125,11 @@ impl State {
     pub fn quotas_allow(&self, groups: &[(Vec<&Pod>, usize)]) -> bool {
         let mut quotas = Quotas::clone(&self.quotas);
         groups.iter().for_each(|(kinds, pods)| quotas.count_worst(kinds, *pods));
-        groups.iter().flat_map(|(kinds, _)| kinds).all(|pod| quotas.check(pod).is_ok())
+        groups.iter().flat_map(|(kinds, _)| kinds).all(|last| {
+            let mut before_it = quotas.clone();
+            before_it.count(last, -1);
+            before_it.check(last).is_ok()
+        })
     }
 }
 

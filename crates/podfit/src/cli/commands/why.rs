@@ -34,8 +34,10 @@ pub(super) fn run(args: &Args, output: &Output) -> Result<Status, Problem> {
         () => Status::Fine,
     };
     let wants_cure = output.format != Format::Json;
-    output
-        .show("why", &Why::new(report, |pods| wants_cure.then(|| podfit_fix::quick_fix(&mut world, pods)).flatten()))?;
+    output.show(
+        "why",
+        &Why::new(report, |subject| wants_cure.then(|| podfit_fix::quick_fix(&mut world, subject)).flatten()),
+    )?;
     // The process ends here, and freeing a large cluster pod by pod would only delay that.
     std::mem::forget(world);
     Ok(status)

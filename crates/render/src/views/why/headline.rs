@@ -27,6 +27,9 @@ pub(super) fn of(subject: &Subject) -> (Tone, Message) {
     let worst = spokesman(subject).filter(|worst| worst.explanation.verdict.is_finding() || subject.refusal.is_none());
     let Some(PodAnswer { explanation, .. }) = worst else {
         return match subject.refusal {
+            Some(_) if subject.owner.is_some() && !subject.pods.is_empty() => {
+                (Tone::Bad, msg!("why-head-partly-refused", subject = name))
+            }
             Some(_) => (Tone::Bad, msg!("why-head-refused", subject = name)),
             None => (Tone::Good, msg!("why-head-no-pods", subject = name)),
         };

@@ -4,11 +4,9 @@ mod headline;
 pub mod json;
 mod section;
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use podfit_fix::Fix;
-use podfit_model::{Arg, Pod, msg};
+use podfit_model::{Arg, msg};
 use podfit_why::{Report, Subject};
 
 use super::fix;
@@ -20,11 +18,7 @@ const IN_FULL: usize = 2;
 const IN_BRIEF: usize = 10;
 
 fn urgency(subject: &Subject) -> impl Ord + use<> {
-    (
-        subject.stuck_pods().next().is_none(),
-        !subject.has_finding(),
-        !subject.pods.iter().any(|pod| pod.explanation.surprising),
-    )
+    (!subject.is_stuck(), !subject.has_finding(), !subject.pods.iter().any(|pod| pod.explanation.surprising))
 }
 
 pub struct Why {
@@ -36,10 +30,10 @@ pub struct Why {
 }
 
 impl Why {
-    pub fn new(report: Report, cure_of: impl FnOnce(Vec<Arc<Pod>>) -> Option<Fix>) -> Self {
+    pub fn new(report: Report, cure_of: impl FnOnce(&Subject) -> Option<Fix>) -> Self {
         let order = (0..report.subjects.len()).sorted_by_key(|at| urgency(&report.subjects[*at])).collect_vec();
-        let stuck = order.first().map(|at| report.subjects[*at].stuck_pods().cloned().collect_vec());
-        Self { cure: stuck.filter(|pods| !pods.is_empty()).and_then(cure_of), report, order }
+        let stuck = order.first().map(|at| &report.subjects[*at]).filter(|subject| subject.is_stuck());
+        Self { cure: stuck.and_then(cure_of), report, order }
     }
 
     fn subjects(&self) -> impl Iterator<Item = &Subject> {
@@ -61,7 +55,7 @@ impl Answer for Why {
         for (rank, subject) in subjects[..in_full].iter().enumerate() {
             document.push(Block::Gap);
             section::write(&mut document, report, subject, verbose);
-            if subject.stuck_pods().next().is_some() {
+            if subject.is_stuck() {
                 document.push(Block::Gap);
                 document
                     .blocks

@@ -5,6 +5,7 @@
 mod bounds;
 mod levels;
 mod limits;
+mod quotas;
 mod readiness;
 mod rivals;
 mod room;
@@ -50,7 +51,7 @@ pub(super) fn argue(run: &mut Run, start: &State, outlook: &Outlook, jury: &mut 
         }
         let drain_is_allowed = ledger.budgets_allow_drain(run, stage);
         ledger.advance(run, stage);
-        if run.has_quotas() && !ledger.stays_within_quotas(start) {
+        if run.has_quotas() && !quotas::refuse_nothing(run, start, &outlook.stages[..=index], &ledger) {
             return;
         }
         if stage.prospects.iter().any(|prospect| prospect.may_preempt && !room::is_left(run, &ledger, prospect, true)) {
@@ -130,12 +131,6 @@ impl<'a> Ledger<'a> {
             *homes.entry((prospect.group, prospect.revision)).or_default() |= &reach;
         }
         self.homes = homes;
-    }
-
-    /// Then the quotas take no part in any run so far.
-    fn stays_within_quotas(&self, start: &State) -> bool {
-        let kinds = self.stage.prospects.iter().map(|it| (it.group, &*it.pod)).into_group_map();
-        start.quotas_allow(&kinds.into_iter().map(|(group, kinds)| (kinds, self.ever[group])).collect_vec())
     }
 
     /// For a drain, the groups whose budgets allow an eviction whenever all their pods are Ready.
