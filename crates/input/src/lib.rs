@@ -23,6 +23,7 @@ mod yaml;
 use std::path::Path;
 
 pub use decode::Decoder;
+pub use file::is_named_as_data;
 use podfit_model::labels::DEFAULT_NAMESPACE;
 use podfit_model::{Intake, Location, Problem};
 pub use reader::Reader;

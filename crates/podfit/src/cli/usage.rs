@@ -31,6 +31,7 @@ fn fault(error: &clap::Error, command: &clap::Command, language: Language) -> Me
         ErrorKind::InvalidValue => {
             msg!("usage-bad-choice", value = value, flag = flag, choices = facts(error, ContextKind::ValidValue))
         }
+        ErrorKind::ValueValidation if flag == "[TARGET]" => msg!("usage-file-without-flag", word = value),
         ErrorKind::ValueValidation => {
             let cause = rule_of(&flag, command, language).or_else(|| error.source().map(ToString::to_string));
             msg!("usage-bad-value", value = value, flag = flag, cause = cause.unwrap_or_default())

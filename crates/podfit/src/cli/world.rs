@@ -2,7 +2,7 @@
 
 mod events;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use podfit_model::{Intake, KubeVersion, Problem, msg};
 use podfit_words::Language;
@@ -85,7 +85,7 @@ fn read_config(path: &PathBuf) -> Result<(podfit_model::Location, serde_json::Va
 #[derive(clap::Args)]
 pub struct SelectionArgs {
     /// A pod's NAME, or KIND/NAME such as deploy/web
-    #[arg(value_name = "TARGET", help_heading = None::<&str>)]
+    #[arg(value_name = "TARGET", value_parser = target, help_heading = None::<&str>)]
     pub target: Option<String>,
     /// Look for targets in every namespace
     #[arg(short = 'A', long, help_heading = "Input")]
@@ -93,6 +93,12 @@ pub struct SelectionArgs {
     /// Only targets with these labels, such as app=web
     #[arg(short = 'l', long, value_name = "SELECTOR", help_heading = "Input")]
     selector: Option<String>,
+}
+
+/// As after `-f *.yaml`. A pod that has such a file's name can still be named as `pod/NAME`.
+fn target(text: &str) -> Result<String, &'static str> {
+    let is_manifest = podfit_input::is_named_as_data(text) && Path::new(text).is_file();
+    if is_manifest { Err("it is a file") } else { Ok(text.to_owned()) }
 }
 
 impl SelectionArgs {

@@ -40,6 +40,7 @@ fn usage_errors_name_the_cause_in_both_languages() {
         ("why -n Shop", "use lower-case letters", "请使用小写字母"),
         ("why --seed", "a value is required for '--seed <N>'", "--seed <N> 需要一个值"),
         ("why web Cargo.toml", "each file needs its own -f", "每个文件前都需要一个 -f"),
+        ("lint examples/gpus/asked.yaml", "is a file; each file needs its own -f", "是一个文件"),
         ("completion", "missing: <SHELL>", "缺少必需的参数：<SHELL>"),
         ("why -f absent.yaml -o sarif", "has no sarif output", "没有 sarif 输出格式"),
     ] {

@@ -291,6 +291,7 @@ why-total-meaning = other plugins score them alike
 why-head-because = { $verdict }: { $cause }
 why-head-may-fit = { $subject } fits { $node } as far as this input shows, but the scheduler has refused it
 why-head-partly-refused = { $subject }: some of its pods would not be created
+why-head-and-note = { $verdict }. { $note }
 why-says = kube-scheduler says: { $message }
 why-others = Also:
 why-more-subjects = … and { $count } more. Name one to see its answer, or use -v for all.

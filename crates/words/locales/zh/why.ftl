@@ -285,6 +285,7 @@ why-total-meaning = 其他插件给它们的得分相同
 why-head-because = { $verdict }：{ $cause }
 why-head-may-fit = 就此输入而言，{ $subject } 可以调度到 { $node }，但调度器已拒绝过它
 why-head-partly-refused = { $subject }：其部分 Pod 不会被创建
+why-head-and-note = { $verdict }。{ $note }
 why-says = kube-scheduler 的消息：{ $message }
 why-others = 其他：
 why-more-subjects = ……还有 { $count } 项。指明其中一个即可查看，或用 -v 查看全部。

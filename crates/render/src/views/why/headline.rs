@@ -57,9 +57,12 @@ pub(super) fn of(subject: &Subject) -> (Tone, Message) {
 /// The verdict with its cause, for a subject that gets no section.
 pub(super) fn brief(subject: &Subject) -> Message {
     let (_, verdict) = of(subject);
-    let gist = spokesman(subject).and_then(|pod| match pod.explanation.verdict {
-        Verdict::Unschedulable => pod.explanation.causes.first().map(|cause| &cause.summary),
-        _ => pod.explanation.notes.first(),
-    });
-    gist.map_or(verdict.clone(), |gist| msg!("why-head-because", verdict = verdict, cause = gist.clone()))
+    let Some(PodAnswer { explanation, .. }) = spokesman(subject) else { return verdict };
+    match (explanation.verdict, explanation.causes.first(), explanation.notes.first()) {
+        (Verdict::Unschedulable, Some(cause), _) => {
+            msg!("why-head-because", verdict = verdict, cause = cause.summary.clone())
+        }
+        (.., Some(note)) => msg!("why-head-and-note", verdict = verdict, note = note.clone()),
+        _ => verdict,
+    }
 }
