@@ -41,10 +41,10 @@ fn start_time(pod: &Pod) -> Time {
 }
 
 fn protects(budget: &DisruptionBudget, pod: &Pod) -> bool {
-    let selects =
-        budget.spec.selector.as_ref().is_some_and(|selector| !selector.is_empty() && selector.matches(pod.labels()));
     let counted_already = budget.status.as_ref().is_some_and(|status| status.disrupted_pods.contains_key(pod.name()));
-    budget.metadata.namespace == *pod.namespace() && !pod.labels().is_empty() && selects && !counted_already
+    // Unlike an eviction, preemption takes an empty selector to select nothing.
+    let is_specific = budget.spec.selector.as_ref().is_some_and(|selector| !selector.is_empty());
+    budget.covers(pod) && is_specific && !pod.labels().is_empty() && !counted_already
 }
 
 impl Cluster {

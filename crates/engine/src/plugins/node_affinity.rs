@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 use podfit_model::labels::NODE_NAME_FIELD;
-use podfit_model::{Behaviour, Name, NodeSelectorTerm, Operator, Pod, PodSpec, PreferredNodeTerm, Requirement};
+use podfit_model::{
+    Behaviour, Name, NodeSelectorTerm, Operator, Pod, PodSpec, PreferredNodeTerm, Requirement, is_label_value,
+};
 
 use crate::filter::Sieve;
 use crate::score::Points;
@@ -96,13 +98,17 @@ pub(crate) fn terms_conflict(cluster: &Cluster, pod: &Pod) -> bool {
 
 fn unparsable(preferred: &[PreferredNodeTerm]) -> Option<String> {
     preferred.iter().enumerate().filter(|(_, term)| term.weight != 0).find_map(|(term_at, term)| {
-        let (at, requirement) = term.preference.match_expressions.iter().find_position(|requirement| !requirement.is_parsable())?;
-        let (value_at, value) = requirement.values.iter().find_position(|value| !podfit_model::is_label_value(value)).or(requirement.values.iter().enumerate().next())?;
+        let (at, requirement) = term.preference.match_expressions.iter().find_position(|it| !it.is_parsable())?;
+        let value_at = requirement.values.iter().position(|value| !is_label_value(value)).unwrap_or_default();
+        let value = requirement.values.get(value_at)?;
         let cause = match requirement.operator {
-            Operator::Gt | Operator::Lt if requirement.bound().is_none() => "for 'Gt', 'Lt' operators, the value must be an integer",
+            Operator::Gt | Operator::Lt if requirement.bound().is_none() => {
+                "for 'Gt', 'Lt' operators, the value must be an integer"
+            }
             _ => "not a valid label value",
         };
-        Some(format!("running PreScore plugin \"NodeAffinity\": [{term_at}].matchExpressions[{at}].values[{value_at}]: Invalid value: {value:?}: {cause}"))
+        let field = format!("[{term_at}].matchExpressions[{at}].values[{value_at}]");
+        Some(format!("running PreScore plugin \"NodeAffinity\": {field}: Invalid value: {value:?}: {cause}"))
     })
 }
 

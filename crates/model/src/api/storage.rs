@@ -1,7 +1,10 @@
 //! Volumes, claims, and what storage drivers publish.
 
 use crate::labels::{BETA_STORAGE_CLASS, BIND_COMPLETED, STORAGE};
-use crate::{LabelSelector, Metadata, Name, NodeSelector, Opaque, Quantity, ResourceRequirements, Resources};
+use crate::{
+    LabelSelector, Metadata, Name, NodeSelector, NodeSelectorTerm, Opaque, Quantity, Requirement, ResourceRequirements,
+    Resources,
+};
 
 api_enums! {
     pub enum AccessMode { ReadWriteOnce = "ReadWriteOnce", ReadOnlyMany = "ReadOnlyMany", ReadWriteMany = "ReadWriteMany", ReadWriteOncePod = "ReadWriteOncePod" }
@@ -214,10 +217,47 @@ impl PersistentVolume {
     pub fn size(&self) -> Quantity {
         self.spec.capacity.amount(STORAGE)
     }
+
+    /// A claim from a manifest has no UID. It is the claim of a volume that is still bound under its name, but
+    /// not of one that an earlier claim of that name has released.
+    pub fn is_promised_to(&self, claim: &VolumeClaim) -> bool {
+        let claim = &claim.metadata;
+        self.spec.claim_ref.as_ref().is_some_and(|held| {
+            let is_restated = claim.uid.is_empty() && self.status.phase == "Bound";
+            (&held.namespace, &held.name) == (&claim.namespace, &claim.name)
+                && (held.uid.is_empty() || held.uid == claim.uid || is_restated)
+        })
+    }
+
+    /// Of the claim's class, mode and size. Even a volume that is promised to the claim must be.
+    pub fn can_hold(&self, claim: &VolumeClaim) -> bool {
+        (self.class_name(), self.spec.volume_mode) == (claim.class_name(), claim.spec.volume_mode)
+            && self.size() >= claim.size()
+            && !self.metadata.is_terminating()
+    }
+
+    pub fn is_free_for(&self, claim: &VolumeClaim) -> bool {
+        // A volume from a manifest has no phase yet, and will be Available.
+        self.spec.claim_ref.is_none()
+            && matches!(self.status.phase.as_str(), "" | "Available")
+            && self.can_hold(claim)
+            && claim.spec.access_modes.iter().all(|mode| self.spec.access_modes.contains(mode))
+            && claim.spec.selector.as_ref().is_none_or(|selector| selector.matches(&self.metadata.labels))
+    }
 }
 
 impl StorageClass {
     pub fn can_provision(&self) -> bool {
         !self.provisioner.is_empty() && self.provisioner != "kubernetes.io/no-provisioner"
+    }
+
+    /// The nodes for which it makes volumes; None for all.
+    pub fn allowed_nodes(&self) -> Option<NodeSelector> {
+        let terms = self.allowed_topologies.iter().map(|term| {
+            let allowed =
+                term.match_label_expressions.iter().map(|it| Requirement::is_in(it.key.clone(), it.values.clone()));
+            NodeSelectorTerm { match_expressions: allowed.collect(), match_fields: Vec::new() }
+        });
+        (!self.allowed_topologies.is_empty()).then(|| NodeSelector { node_selector_terms: terms.collect() })
     }
 }

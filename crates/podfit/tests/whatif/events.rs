@@ -29,6 +29,22 @@ fn a_stateful_sets_claim_keeps_its_zone() {
 }
 
 #[test]
+fn a_new_claim_does_not_get_the_volume_that_its_namesake_released() {
+    let storage = json!({"storage": "1Gi"});
+    let claim = json!({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": "data"},
+        "spec": {"storageClassName": "", "accessModes": ["ReadWriteOnce"], "resources": {"requests": storage}}});
+    let mount = json!({"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]});
+    for (phase, status) in [("Bound", 0), ("Released", 1)] {
+        let volume = json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "disk"},
+            "spec": {"capacity": storage, "accessModes": ["ReadWriteOnce"],
+                "claimRef": {"namespace": "default", "name": "data", "uid": "1"}},
+            "status": {"phase": phase}});
+        let web = workload("Deployment", "web", 1, mount.clone());
+        ask("simulate", &with(three_nodes(), [volume, claim.clone(), web])).exits(status);
+    }
+}
+
+#[test]
 fn a_drain_says_what_nothing_will_recreate() {
     let answer = ask("simulate --drain n0", &with(three_nodes(), [pod("lonely", "other", "n0")])).exits(0).json();
     assert_eq!(answer["notRecreated"], json!(["default/lonely"]));

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use podfit_model::labels::{BETA_STORAGE_CLASS, BIND_COMPLETED};
 use podfit_model::{
-    Addition, BindingMode, ClaimReference, CsiSource, Kind, Metadata, Name, NodeSelector, NodeSelectorTerm, Object,
-    Objects, OwnerReference, PersistentVolume, Pod, Requirement, StorageClass, VolumeClaim, msg,
+    Addition, BindingMode, ClaimReference, CsiSource, Kind, Metadata, Name, NodeSelector, Object, Objects,
+    OwnerReference, PersistentVolume, Pod, StorageClass, VolumeClaim, msg,
 };
 use smol_str::format_smolstr;
 
@@ -59,20 +59,21 @@ impl Admission<'_> {
     fn volume_for(&mut self, claim: &VolumeClaim, objects: &Objects) -> Option<PersistentVolume> {
         if !claim.spec.volume_name.is_empty() {
             let named = objects.volumes.named(&claim.spec.volume_name)?;
-            return (named.spec.claim_ref.is_none() || is_promised(named, claim)).then(|| (**named).clone());
+            return (named.spec.claim_ref.is_none() || named.is_promised_to(claim)).then(|| (**named).clone());
         }
         let class = objects.storage_classes.named(claim.class_name());
         if class.is_some_and(|class| class.volume_binding_mode == BindingMode::WaitForFirstConsumer) {
             return None;
         }
-        let existing = objects.volumes.iter().filter(|volume| is_promised(volume, claim) || is_free_for(volume, claim));
-        if let Some(volume) = existing.min_by_key(|volume| (!is_promised(volume, claim), volume.size())) {
+        let existing =
+            objects.volumes.iter().filter(|volume| volume.is_promised_to(claim) || volume.is_free_for(claim));
+        if let Some(volume) = existing.min_by_key(|volume| (!volume.is_promised_to(claim), volume.size())) {
             return Some((**volume).clone());
         }
         match class {
             Some(class) if class.can_provision() => {
                 self.assume(msg!("admission-provisions-at-once", class = &class.metadata.name));
-                Some(provision(claim, Some(class), allowed_nodes(class)))
+                Some(provision(claim, Some(class), class.allowed_nodes()))
             }
             None if !self.has_all(Kind::StorageClass) && !self.is_handwritten() => {
                 self.assume(msg!("admission-storage-unknown"));
@@ -104,29 +105,6 @@ fn give_default_class(claim: &mut VolumeClaim, objects: &Objects) {
             location: class.metadata.origin.start.clone(),
         });
     }
-}
-
-fn is_promised(volume: &PersistentVolume, claim: &VolumeClaim) -> bool {
-    let claim = &claim.metadata;
-    volume.spec.claim_ref.as_ref().is_some_and(|held| (&held.namespace, &held.name) == (&claim.namespace, &claim.name))
-}
-
-fn is_free_for(volume: &PersistentVolume, claim: &VolumeClaim) -> bool {
-    volume.spec.claim_ref.is_none()
-        && matches!(volume.status.phase.as_str(), "" | "Available")
-        && (volume.class_name(), volume.spec.volume_mode) == (claim.class_name(), claim.spec.volume_mode)
-        && volume.size() >= claim.size()
-        && claim.spec.access_modes.iter().all(|mode| volume.spec.access_modes.contains(mode))
-        && claim.spec.selector.as_ref().is_none_or(|selector| selector.matches(&volume.metadata.labels))
-}
-
-fn allowed_nodes(class: &StorageClass) -> Option<NodeSelector> {
-    let terms = class.allowed_topologies.iter().map(|term| {
-        let allowed =
-            term.match_label_expressions.iter().map(|it| Requirement::is_in(it.key.clone(), it.values.clone()));
-        NodeSelectorTerm { match_expressions: allowed.collect(), match_fields: Vec::new() }
-    });
-    (!class.allowed_topologies.is_empty()).then(|| NodeSelector { node_selector_terms: terms.collect() })
 }
 
 /// A new volume for the claim, which the nodes of `reach` can use.

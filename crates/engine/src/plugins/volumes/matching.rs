@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use podfit_model::labels::SELECTED_NODE;
 use podfit_model::{
-    Behaviour, BindingMode, CsiStorageCapacity, PersistentVolume, Pod, Requirement, StorageClass, VolumeClaim,
+    Behaviour, BindingMode, CsiStorageCapacity, NodeSelector, PersistentVolume, Pod, StorageClass, VolumeClaim,
 };
 use rustc_hash::FxHashMap;
 
@@ -32,32 +32,23 @@ pub(super) fn late_class<'a>(cluster: &'a Cluster, claim: &VolumeClaim) -> Optio
 impl Cluster {
     /// The nodes that can reach a volume. Upstream checks labels only, so `matchFields` always pass.
     pub fn nodes_reaching(&self, volume: &PersistentVolume) -> NodeSet {
-        let Some(required) = &volume.spec.node_affinity.required else { return self.all_nodes().clone() };
-        let terms = required.node_selector_terms.iter().filter(|term| !term.is_empty());
+        self.nodes_in_topology(volume.spec.node_affinity.required.as_ref())
+    }
+
+    /// The nodes for which a class can make a volume.
+    pub fn nodes_provisioned_by(&self, class: &StorageClass) -> NodeSet {
+        if class.can_provision() { self.nodes_in_topology(class.allowed_nodes().as_ref()) } else { NodeSet::default() }
+    }
+
+    fn nodes_in_topology(&self, topology: Option<&NodeSelector>) -> NodeSet {
+        let Some(topology) = topology else { return self.all_nodes().clone() };
+        let terms = topology.node_selector_terms.iter().filter(|term| !term.is_empty());
         let reach = terms.map(|term| {
             term.match_expressions
                 .iter()
                 .fold(self.all_nodes().clone(), |left, requirement| left & &self.nodes_matching(requirement))
         });
         reach.fold(NodeSet::default(), |any, nodes| any | &nodes)
-    }
-
-    /// The nodes for which a class can make a volume.
-    pub fn nodes_provisioned_by(&self, class: &StorageClass) -> NodeSet {
-        if !class.can_provision() {
-            return NodeSet::default();
-        }
-        let terms = class.allowed_topologies.iter().map(|term| {
-            let requirements = term
-                .match_label_expressions
-                .iter()
-                .map(|allowed| Requirement::is_in(allowed.key.clone(), allowed.values.clone()));
-            requirements
-                .map(|requirement| self.nodes_matching(&requirement))
-                .reduce(|all, nodes| all & &nodes)
-                .unwrap_or_default()
-        });
-        terms.reduce(|any, nodes| any | &nodes).unwrap_or_else(|| self.all_nodes().clone())
     }
 }
 
@@ -91,33 +82,16 @@ pub(super) fn capacities_with_room<'a>(
     )
 }
 
-fn is_promised_to(volume: &PersistentVolume, claim: &VolumeClaim) -> bool {
-    let claim = &claim.metadata;
-    volume.spec.claim_ref.as_ref().is_some_and(|held| {
-        held.name == claim.name && held.namespace == claim.namespace && (held.uid.is_empty() || held.uid == claim.uid)
-    })
-}
-
 /// Smallest first. A volume that is promised to the claim is its only one.
 fn suitable<'a>(cluster: &'a Cluster, claim: &VolumeClaim) -> Vec<&'a Arc<PersistentVolume>> {
     let compatible = cluster.objects().volumes.iter().filter(|volume| {
-        let same_form = volume.spec.volume_mode == claim.spec.volume_mode
-            && (volume.spec.volume_attributes_class_name == claim.spec.volume_attributes_class_name
-                || !cluster.version.has(Behaviour::VolumeAttributesClasses));
-        volume.class_name() == claim.class_name()
-            && same_form
-            && volume.size() >= claim.size()
-            && !volume.metadata.is_terminating()
+        let same_attributes = volume.spec.volume_attributes_class_name == claim.spec.volume_attributes_class_name;
+        volume.can_hold(claim) && (same_attributes || !cluster.version.has(Behaviour::VolumeAttributesClasses))
     });
-    if let Some(promised) = compatible.clone().find(|volume| is_promised_to(volume, claim)) {
+    if let Some(promised) = compatible.clone().find(|volume| volume.is_promised_to(claim)) {
         return vec![promised];
     }
-    let free = compatible.filter(|volume| {
-        // A volume from a manifest has no phase yet, and will be Available.
-        let available = volume.spec.claim_ref.is_none() && matches!(volume.status.phase.as_str(), "Available" | "");
-        let selected = claim.spec.selector.as_ref().is_none_or(|selector| selector.matches(&volume.metadata.labels));
-        available && selected && claim.spec.access_modes.iter().all(|mode| volume.spec.access_modes.contains(mode))
-    });
+    let free = compatible.filter(|volume| volume.is_free_for(claim));
     free.sorted_by_key(|volume| (volume.size(), &volume.metadata.name)).collect()
 }
 
