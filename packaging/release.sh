@@ -53,8 +53,6 @@ spec:
     Decides as kube-scheduler does and explains itself: why a pod is Pending
     or landed where it did, the smallest fix, and what a drain, a rollout or
     a lost zone would do. Works on a live cluster or on files.
-  caveats: |
-    Where an answer suggests "podfit ...", type "kubectl podfit ...".
   platforms:
 YAML
     while read -r sum archive; do

@@ -33,6 +33,19 @@ pub(crate) fn commands_in(text: &str) -> Vec<Mention> {
     found
 }
 
+/// Spells the podfit commands in a text with the name under which the reader has the program.
+pub fn for_program(text: &str, program: &str) -> String {
+    let mut spelled = text.to_owned();
+    for Mention { range, .. } in commands_in(text).into_iter().rev() {
+        let stages = text[range.clone()].split("| ").map(|stage| match stage.strip_prefix("podfit ") {
+            Some(arguments) => format!("{program} {arguments}"),
+            None => stage.to_owned(),
+        });
+        spelled.replace_range(range, &stages.collect::<Vec<_>>().join("| "));
+    }
+    spelled
+}
+
 fn starts_command(text: &str) -> bool {
     let after = |program| text.strip_prefix(program)?.split(|c: char| !c.is_ascii_lowercase()).next();
     after("kubectl ").or_else(|| after("helm ")).is_some_and(|word| !word.is_empty())
@@ -77,6 +90,17 @@ mod tests {
     #[test]
     fn the_name_alone_is_no_command() {
         assert_eq!(found("podfit cannot tell; podfit fixes nothing; my-podfit why; 用 kubectl 查看"), []);
+    }
+
+    #[test]
+    fn only_commands_take_the_plugins_name_and_only_once() {
+        assert_eq!(
+            for_program(
+                "podfit cannot. Try: kubectl get pods | podfit why -f -, or kubectl podfit fix",
+                "kubectl podfit"
+            ),
+            "podfit cannot. Try: kubectl get pods | kubectl podfit why -f -, or kubectl podfit fix"
+        );
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod commands;
 mod help;
 mod input;
 mod output;
+mod program;
 mod time;
 mod usage;
 mod world;
@@ -60,10 +61,4 @@ fn instead_of_a_command(error: &clap::Error, words: &[String], output: &Output) 
         }
         _ => Err(usage::explain(error, named.unwrap_or(&root), output.language()).into()),
     }
-}
-
-/// What the user typed to start this program.
-fn program() -> &'static str {
-    let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
-    if path.file_stem().is_some_and(|name| name == "kubectl-podfit") { "kubectl podfit" } else { "podfit" }
 }

@@ -7,9 +7,11 @@ use anstyle::AnsiColor;
 use clap::ValueEnum;
 use podfit_model::{Problem, msg};
 use podfit_render::html::Page;
-use podfit_render::terminal::{Terminal, WIDEST_PROSE, harmless};
+use podfit_render::terminal::{Terminal, WIDEST_PROSE, for_program, harmless};
 use podfit_render::{Answer, Document, write_json};
 use podfit_words::Language;
+
+use super::program;
 
 /// Help also fits a terminal of the classic size.
 const WIDEST_HELP: usize = 79;
@@ -92,7 +94,8 @@ impl Output {
 
     fn print_within(&self, width: usize, document: &Document) -> Result<(), Problem> {
         let mut out = BufWriter::new(anstream::stdout().lock());
-        finish(Terminal { language: self.language(), width }.write(&mut out, document).and_then(|()| out.flush()))
+        let terminal = Terminal { language: self.language(), width, program: program::shortest() };
+        finish(terminal.write(&mut out, document).and_then(|()| out.flush()))
     }
 
     /// Writes bytes to standard output as they are.
@@ -104,8 +107,9 @@ impl Output {
     pub fn complain(&self, problem: &Problem) {
         let language = self.language();
         let (style, prefix) = (AnsiColor::Red.on_default().bold(), language.say(&msg!("error-prefix")));
+        let explanation = harmless(&for_program(&language.explain(problem), program::shortest()));
         // With standard error closed there is nobody left to tell.
-        let _ = writeln!(anstream::stderr(), "{style}{prefix}{style:#}{}", harmless(&language.explain(problem)));
+        let _ = writeln!(anstream::stderr(), "{style}{prefix}{style:#}{explanation}");
     }
 }
 

@@ -33,3 +33,14 @@ fn kubectl_runs_and_completes_the_plugin() {
     assert_eq!(answer["pods"][0]["nodes"].as_array().unwrap().len(), 5);
     assert!(kubectl("__complete podfit why --off").exits(0).stdout.starts_with("--offline\t"));
 }
+
+#[test]
+fn installed_alone_the_plugin_suggests_its_own_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let plugin = folder.path().join("kubectl-podfit");
+    std::os::unix::fs::symlink(PLUGIN.0, &plugin).unwrap();
+    let mut command = std::process::Command::new(plugin);
+    let answer = Outcome::of(command.args(["why", "--lang", "en", "-f"]).arg(example("tke"))).exits(1).stdout;
+    assert!(answer.contains("kubectl podfit fix"), "{answer}");
+    assert_eq!(answer.matches("podfit fix").count(), answer.matches("kubectl podfit fix").count());
+}

@@ -10,7 +10,7 @@ use podfit_model::Message;
 use podfit_words::Language;
 use wrap::wrap;
 
-pub use crate::prose::harmless;
+pub use crate::prose::{for_program, harmless};
 use crate::{Block, Document, Tone, shell};
 
 const PLAIN: Style = Style::new();
@@ -24,6 +24,8 @@ pub const WIDEST_PROSE: usize = 120;
 pub struct Terminal {
     pub language: Language,
     pub width: usize,
+    /// What to type to run podfit.
+    pub program: &'static str,
 }
 
 impl Terminal {
@@ -63,7 +65,8 @@ impl Terminal {
                 .collect(),
             Block::Table(table) => self.table(table),
             Block::Command(command) => {
-                shell::lines(command).iter().map(|line| painted(AnsiColor::Cyan.on_default(), line)).collect()
+                let command = for_program(command, self.program);
+                shell::lines(&command).iter().map(|line| painted(AnsiColor::Cyan.on_default(), line)).collect()
             }
             Block::Quote(text) => {
                 wrap(text, self.width.saturating_sub(INDENT.len())).iter().map(|line| painted(DIM, line)).collect()
@@ -83,7 +86,7 @@ impl Terminal {
 
     fn prose(&self, message: &Message, lead: &str, style: Style) -> Vec<String> {
         let width = self.width.min(WIDEST_PROSE).saturating_sub(lead.len());
-        let lines = wrap(&harmless(&self.language.say(message)), width);
+        let lines = wrap(&harmless(&for_program(&self.language.say(message), self.program)), width);
         let lead_of = |index: usize| if index == 0 { lead.to_owned() } else { " ".repeat(lead.len()) };
         lines.iter().enumerate().map(|(index, line)| format!("{}{style}{line}{style:#}", lead_of(index))).collect()
     }

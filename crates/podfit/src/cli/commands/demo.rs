@@ -93,7 +93,7 @@ impl Story {
     }
 
     fn opening(&self) -> Document {
-        let command = Block::Command(format!("{} {}", program(), self.command));
+        let command = Block::Command(format!("{} {}", program::typed(), self.command));
         Document {
             blocks: vec![Block::Heading((self.question)()), Block::Aside(msg!("demo-made-up")), command, Block::Rule],
         }
@@ -104,9 +104,9 @@ impl Story {
         let rows = others.map(|other| vec![Cell::of(other.name), Cell::of((other.question)())]).collect();
         let files = match saved {
             Some(folder) => msg!("demo-saved", folder = folder.display().to_string()),
-            None => msg!("demo-save", program = program(), story = self.name),
+            None => msg!("demo-save", program = program::typed(), story = self.name),
         };
-        let heading = Block::Heading(msg!("demo-others", program = program()));
+        let heading = Block::Heading(msg!("demo-others", program = program::typed()));
         Document {
             blocks: vec![Block::Rule, heading, Block::Table(Table { header: Vec::new(), rows }), Block::Aside(files)],
         }

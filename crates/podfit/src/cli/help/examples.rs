@@ -1,12 +1,14 @@
 //! What to try: the examples of `--help` and of the manual pages, and what bare `podfit` says.
 
 use podfit_model::{Message, msg};
+use podfit_render::terminal::for_program;
 use podfit_render::{Block, Document};
+
+use crate::cli::program;
 
 /// Each example's purpose and command line.
 pub fn examples(command: &str) -> Vec<(Message, String)> {
-    let spell = |line: &str| line.replace("podfit ", &format!("{} ", crate::cli::program()));
-    lines(command).into_iter().map(|(purpose, line)| (purpose, spell(line))).collect()
+    lines(command).into_iter().map(|(purpose, line)| (purpose, for_program(line, program::typed()))).collect()
 }
 
 fn lines(command: &str) -> Vec<(Message, &'static str)> {
@@ -70,7 +72,7 @@ pub fn welcome() -> Document {
     blocks.extend(
         examples("podfit").into_iter().flat_map(|(purpose, line)| [Block::Paragraph(purpose), Block::Command(line)]),
     );
-    blocks.extend([Block::Gap, Block::Aside(msg!("usage-welcome-more", program = crate::cli::program()))]);
+    blocks.extend([Block::Gap, Block::Aside(msg!("usage-welcome-more", program = program::typed()))]);
     Document { blocks }
 }
 

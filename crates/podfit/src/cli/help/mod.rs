@@ -39,7 +39,7 @@ pub(super) fn entry(language: Language, command: &str, arg: &Arg, suffix: &str) 
 
 /// Such as `kubectl podfit why`.
 pub(super) fn invocation(command: &Command) -> String {
-    let program = super::program();
+    let program = super::program::typed();
     if command.has_subcommands() { program.to_owned() } else { format!("{program} {}", command.get_name()) }
 }
 
