@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod control_plane;
+mod objects;
 mod proxy;
 mod run;
 
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use control_plane::ControlPlane;
+pub use objects::{HOST, REQUIRED, ZONE, with, with_spec};
 pub use proxy::{Fault, Proxy};
 pub use run::{Outcome, Podfit};
 
@@ -45,4 +47,9 @@ pub fn eventually<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(100));
     }
+}
+
+/// A number from the environment, for a longer run than the usual one.
+pub fn setting(name: &str, usual: u64) -> u64 {
+    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
 }

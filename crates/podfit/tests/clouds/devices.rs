@@ -1,5 +1,7 @@
 //! Dynamic resource allocation, where the recordings cannot reach: templates, errors and explanations.
 
+use podfit_testkit::with;
+
 use super::*;
 
 const API: &str = "resource.k8s.io/v1";

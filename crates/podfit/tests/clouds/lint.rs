@@ -1,12 +1,9 @@
 //! `podfit lint`: each rule speaks where it should, and not on the sound form beside it.
 
-use podfit_testkit::{example, root};
+use podfit_testkit::{HOST, ZONE, example, root, with};
 
 use super::tke::{CPU_TYPE, on_super_nodes, super_node};
 use super::*;
-
-const HOST: &str = "kubernetes.io/hostname";
-const ZONE: &str = "topology.kubernetes.io/zone";
 
 fn summary(report: &Value) -> Vec<String> {
     let findings = report["findings"].as_array().unwrap().iter();

@@ -7,7 +7,7 @@ mod providers;
 mod tke;
 mod whatif;
 
-use podfit_testkit::{Outcome, Podfit};
+use podfit_testkit::{Outcome, Podfit, with};
 use serde_json::{Value, json};
 
 const PODFIT: Podfit = Podfit(env!("CARGO_BIN_EXE_podfit"));
@@ -34,17 +34,6 @@ fn nodes_of(pods: &[Value]) -> Vec<&str> {
 #[track_caller]
 fn assert_says(value: &Value, words: &str) {
     assert!(value.to_string().contains(words), "no {words:?} in {value:#}");
-}
-
-/// Lays `changes` over `object`, field by field.
-fn with(mut object: Value, changes: Value) -> Value {
-    match changes {
-        Value::Object(fields) if object.is_object() => {
-            fields.into_iter().for_each(|(key, change)| object[&key] = with(object[&key].take(), change));
-            object
-        }
-        other => other,
-    }
 }
 
 fn node(name: &str, labels: Value) -> Value {

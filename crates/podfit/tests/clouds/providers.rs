@@ -1,5 +1,7 @@
 //! EKS, GKE, CCE, AKS, ACK and the autoscalers.
 
+use podfit_testkit::with;
+
 use super::*;
 
 const POOL_LABELS: [&str; 7] = [

@@ -1,6 +1,6 @@
 //! TKE's super nodes and native nodes.
 
-use podfit_testkit::example;
+use podfit_testkit::{example, with};
 
 use super::*;
 

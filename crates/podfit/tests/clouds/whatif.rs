@@ -1,10 +1,10 @@
 //! `simulate`, `capacity` and `prove` on super nodes and with devices.
 
+use podfit_testkit::{HOST, with};
+
 use super::devices::{gpus, wanting};
 use super::tke::{on_super_nodes, super_node};
 use super::*;
-
-const HOST: &str = "kubernetes.io/hostname";
 
 fn proves(claim: &str, events: &str, objects: &[Value]) -> Value {
     answer(format!("prove deploy/web --expect {claim} {events}").trim(), objects)["claims"][0]["result"].take()

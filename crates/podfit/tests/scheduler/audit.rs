@@ -1,12 +1,9 @@
 //! Judges the soak test's cluster from the stored JSON alone, sharing no code with podfit.
 
-use podfit_testkit::ControlPlane;
+use podfit_testkit::{ControlPlane, REQUIRED, ZONE};
 use serde_json::Value;
 
 use crate::harness::{PODS, text};
-use crate::objects::ZONE;
-
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 
 pub struct Audit {
     nodes: Vec<Value>,

@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Mutex};
 
-use podfit_testkit::{ControlPlane, Fault, Proxy, eventually};
+use podfit_testkit::{ControlPlane, Fault, HOST, Proxy, eventually, with, with_spec};
 use serde_json::json;
 
 use crate::harness::*;
-use crate::objects::{HOST, node, pod, with, with_spec};
+use crate::objects::{node, pod};
 
 const FAILED_ATTEMPTS: &str = "scheduler_schedule_attempts_total{profile=\"podfit\",result=\"unschedulable\"}";
 

@@ -1,10 +1,10 @@
 //! Preemption evicts kube-scheduler's victims, and only with `--preempt`.
 
-use podfit_testkit::{ControlPlane, eventually};
+use podfit_testkit::{ControlPlane, eventually, with, with_spec};
 use serde_json::{Value, json};
 
 use crate::harness::*;
-use crate::objects::{node, pod, with, with_spec};
+use crate::objects::{node, pod};
 
 const RULES: &str = "
 {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: low}, value: 10}

@@ -6,23 +6,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use fastrand::Rng;
-use podfit_testkit::{ControlPlane, Fault, Proxy, eventually};
+use podfit_testkit::{ControlPlane, Fault, HOST, Proxy, REQUIRED, ZONE, eventually, setting, with, with_spec};
 use serde_json::{Value, json};
 
 use crate::audit::Audit;
 use crate::harness::{PODS, Replica, condition, install, remove, text};
-use crate::objects::{HOST, ZONE, node, pod, with, with_spec};
+use crate::objects::{node, pod};
 
 const NODES: usize = 10;
 const POPULATION: usize = 160;
 const PODS_A_ROUND: usize = 50;
 /// Disasters strike in these first rounds. Then one leader lives on, and its memory is watched.
 const STORMY_ROUNDS: usize = 10;
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-
-fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}
 
 fn fault(random: &mut Rng, request: &str) -> Fault {
     let roll = random.u8(..100);

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use podfit_testkit::{ControlPlane, eventually};
+use podfit_testkit::{ControlPlane, ZONE, eventually};
 use serde_json::{Value, json};
 
 use crate::harness::{PODS, Replica, SCHEDULERS, condition, install, remove, text};
-use crate::objects::ZONE;
 
 const STORIES: [(&str, &[&str]); 5] = [
     ("spot-and-on-demand", &["asked", "half-fixed", "answered"]),

@@ -1,10 +1,10 @@
 //! Late-binding volumes, with the real volume controller.
 
-use podfit_testkit::{ControlPlane, eventually};
+use podfit_testkit::{ControlPlane, HOST, eventually, with, with_spec};
 use serde_json::{Value, json};
 
 use crate::harness::*;
-use crate::objects::{HOST, node, pod, with, with_spec};
+use crate::objects::{node, pod};
 
 const CLAIMS: &str = "/api/v1/namespaces/default/persistentvolumeclaims";
 const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";

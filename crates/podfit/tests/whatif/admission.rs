@@ -1,10 +1,10 @@
 //! Manifests become the pods that the real API server makes of them.
 
-use podfit_testkit::ControlPlane;
+use podfit_testkit::{ControlPlane, ZONE};
 use serde_json::{Value, json};
 
 use crate::tiny::{node, pod, spread, workload};
-use crate::{ZONE, ask, world_of};
+use crate::{ask, world_of};
 
 fn policies() -> Vec<Value> {
     let limits = json!([{"type": "Container", "max": {"cpu": "3"}, "defaultRequest": {"memory": "64Mi"}}]);

@@ -1,9 +1,10 @@
 //! Controllers and events beyond the examples.
 
+use podfit_testkit::{HOST, ZONE};
 use serde_json::{Value, json};
 
 use crate::tiny::{apart, node, pod, quota, spread, workload};
-use crate::{HOST, ZONE, ask, results};
+use crate::{ask, results};
 
 fn three_nodes() -> Vec<Value> {
     vec![node("n0", "a", 4), node("n1", "b", 4), node("n2", "b", 4)]

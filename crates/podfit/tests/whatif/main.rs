@@ -14,8 +14,6 @@ use podfit_world::{Settings, World};
 use serde_json::Value;
 
 const PODFIT: Podfit = Podfit(env!("CARGO_BIN_EXE_podfit"));
-const HOST: &str = "kubernetes.io/hostname";
-const ZONE: &str = "topology.kubernetes.io/zone";
 
 fn as_text(objects: &[Value]) -> String {
     serde_json::json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string()
@@ -39,9 +37,4 @@ fn results(outcome: &Outcome) -> Vec<String> {
         .iter()
         .map(|claim| claim["result"].as_str().unwrap().to_owned())
         .collect()
-}
-
-/// A number from the environment, for a longer run than the usual one.
-fn setting(name: &str, usual: u64) -> u64 {
-    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
 }

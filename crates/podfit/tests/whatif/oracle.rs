@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 use podfit_input::read_text;
+use podfit_testkit::setting;
 use podfit_whatif::{Effort, Outcome, prove};
 use podfit_world::{Event, Scenario, Target, World};
 use serde_json::Value;
 
-use crate::{as_text, plain, setting, tiny, world_of};
+use crate::{as_text, plain, tiny, world_of};
 
 const MOST_STATES: usize = 1500;
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use podfit_testkit::{HOST, ZONE};
 use podfit_whatif::{Claim, Measure, Op};
 use podfit_world::run::{Phase, Run};
 use podfit_world::{Scenario, World};
@@ -71,8 +72,7 @@ fn end(run: &Run, subject: usize) -> End {
     let is_scheduled =
         !run.is_stuck() && group.active().all(|it| it.node.is_some()) && group.active().count() >= run.wanted(subject);
     let mut end = End { is_scheduled, pods: BTreeMap::new(), domains: BTreeMap::new(), counts: BTreeMap::new() };
-    let labels =
-        |node| [crate::HOST, crate::ZONE].map(|key| (key, cluster.node(node).labels().value(key).unwrap().to_owned()));
+    let labels = |node| [HOST, ZONE].map(|key| (key, cluster.node(node).labels().value(key).unwrap().to_owned()));
     for replica in group.active() {
         *end.pods
             .entry(replica.node.map(|node| cluster.node(node).name().to_string()).unwrap_or_default())
@@ -121,8 +121,8 @@ impl Runs {
 
 /// Every form of claim, with every bound that matters on a tiny cluster.
 pub fn claims() -> Vec<Claim> {
-    let mut measures = vec![Measure::Count(crate::ZONE.into(), "a".into())];
-    for key in [crate::HOST, crate::ZONE] {
+    let mut measures = vec![Measure::Count(ZONE.into(), "a".into())];
+    for key in [HOST, ZONE] {
         measures.extend([Measure::Per(key.into()), Measure::Domains(key.into()), Measure::Skew(key.into())]);
     }
     let mut claims = vec![Claim::scheduled()];

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use podfit_testkit::ControlPlane;
+use podfit_testkit::{ControlPlane, HOST, ZONE, setting};
 use podfit_whatif::{Effort, Outcome, prove};
 use podfit_world::{Event, Scenario, Target};
 use serde_json::{Value, json};
 
 use crate::tiny::{apart, budget, node, paced, spread, workload};
-use crate::{HOST, ZONE, plain, setting, world_of};
+use crate::{plain, world_of};
 
 #[derive(Clone, Copy, Debug)]
 enum Happening {

@@ -1,8 +1,8 @@
 //! What the bundled examples are known to do on real clusters.
 
-use podfit_testkit::Outcome;
+use podfit_testkit::{HOST, Outcome, ZONE};
 
-use crate::{HOST, PODFIT, ZONE, results};
+use crate::{PODFIT, results};
 
 const ON_DEMAND: &str = "--expect count(eks.amazonaws.com/capacityType=ON_DEMAND)==1";
 

@@ -1,9 +1,8 @@
 //! Small objects, and seeded clusters made of them.
 
 use fastrand::Rng;
+use podfit_testkit::{HOST, ZONE};
 use serde_json::{Value, json};
-
-use crate::{HOST, ZONE};
 
 /// Its domains cross those of the zones.
 const RACK: &str = "rack";
