@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use podfit_model::{Intake, Location, Name, Object, Problem, msg};
+use podfit_model::{Intake, Location, Message, Name, Object, Problem, msg};
 use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
@@ -50,7 +50,7 @@ impl Reader {
         let name = Source::name_of(folder);
         let is_visible =
             |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
-        let (mut used, mut skipped) = (0, 0_usize);
+        let (mut used, mut skipped, first) = (0, 0_usize, self.haul.objects.len());
         for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_visible) {
             let path = entry.map_err(|error| unreadable(&name, &error))?.into_path();
             if !path.is_file() {
@@ -72,6 +72,7 @@ impl Reader {
         self.haul
             .assumptions
             .extend((skipped > 0).then(|| msg!("input-files-skipped", count = skipped, folder = &*name)));
+        self.haul.assumptions.extend(repeats(&self.haul.objects[first..], &name));
         self.files.push(name);
         Ok(())
     }
@@ -127,6 +128,16 @@ impl Reader {
         base.assumptions.retain(|assumption| said.insert(assumption.clone()));
         Ok(base)
     }
+}
+
+/// Within a folder the user did not choose the order, so which of two namesakes counts is a guess.
+fn repeats(objects: &[Object], folder: &str) -> Option<Message> {
+    let mut seen = FxHashSet::default();
+    let named = objects.iter().filter(|object| !object.metadata().name.is_empty());
+    let last = named.filter(|object| !seen.insert((object.kind(), object.metadata().key()))).last()?;
+    let (metadata, kind) = (last.metadata(), last.kind());
+    let file = &*metadata.origin.start.as_ref()?.file;
+    Some(msg!("input-folder-repeats", folder = folder, kind = kind, name = &metadata.name, file = file))
 }
 
 /// Gives an object the namespace and the name that a server would.

@@ -150,6 +150,19 @@ fn objects_get_names_and_namespaces_and_replace_each_other() {
 }
 
 #[test]
+fn a_folder_says_which_of_two_namesakes_counts() {
+    let folder = tempfile::tempdir().unwrap();
+    let said = ["dev.yaml", "prod.yaml"].map(|name| {
+        std::fs::write(folder.path().join(name), NODE).unwrap();
+        let mut reader = podfit_input::Reader::default();
+        reader.add_path(folder.path()).unwrap();
+        assumptions(&reader.finish(Default::default(), "default").unwrap())
+    });
+    assert_eq!(said[0], "");
+    assert!(said[1].contains("for Node n1, that is") && said[1].ends_with("prod.yaml."), "{}", said[1]);
+}
+
+#[test]
 fn a_folder_skips_unrelated_files_and_counts_them() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, text: &str| {

@@ -5,6 +5,7 @@ input-verbatim = { $text }
 input-unreadable = cannot read { $file }: { $cause }
 input-empty = { $file } is empty. If a command was to write it, that command failed.
 input-folder-empty = no JSON or YAML file in { $folder } holds a Kubernetes object
+input-folder-repeats = Where { $folder } defines an object more than once, the last by file name counts: for { $kind } { $name }, that is { $file }.
 input-files-skipped = { $count ->
     [one] One file in { $folder } holds no Kubernetes objects as JSON or YAML, and was skipped.
    *[other] { $count } files in { $folder } hold no Kubernetes objects as JSON or YAML, and were skipped.

@@ -5,6 +5,7 @@ input-verbatim = { $text }
 input-unreadable = 无法读取 { $file }：{ $cause }
 input-empty = { $file } 是空的。如果它来自某条命令的输出，那条命令已经失败。
 input-folder-empty = { $folder } 中没有包含 Kubernetes 对象的 JSON 或 YAML 文件
+input-folder-repeats = { $folder } 中重复定义的对象以文件名排序最后的为准：{ $kind } { $name } 取自 { $file }。
 input-files-skipped = { $folder } 中有 { $count } 个文件不含 JSON 或 YAML 格式的 Kubernetes 对象，已跳过。
 input-unrecognised = 这不是带 kind 的 Kubernetes 对象，也不是 Pod 规约片段、kubectl 关于节点或 Pod 的输出，或 FailedScheduling 消息
 input-json = 不是有效的 JSON：{ $cause }
