@@ -98,6 +98,8 @@ impl Decoder {
         object.metadata_mut().annotations.retain(|key, _| ANNOTATIONS.contains(&key.as_str()));
         if let Object::Pod(pod) = &mut object {
             self.slim_pod(Arc::make_mut(pod));
+        } else if let Object::Node(node) = &mut object {
+            *node = tight(node);
         } else if let Some(Workload { spec, status, .. }) = object.workload_mut() {
             *spec = WorkloadSpec { selector: spec.selector.take(), ..WorkloadSpec::default() };
             *status = Default::default();
@@ -106,14 +108,17 @@ impl Decoder {
     }
 
     fn slim_pod(&mut self, pod: &mut Pod) {
-        let volumes = &mut Arc::make_mut(&mut pod.spec).volumes;
-        volumes.retain(|volume| !volume.is_inert());
-        volumes.shrink_to_fit();
+        Arc::make_mut(&mut pod.spec).volumes.retain(|volume| !volume.is_inert());
         if pod.spec != self.last_spec {
-            self.last_spec = pod.spec.clone();
+            self.last_spec = tight(&pod.spec);
         }
         pod.spec = self.last_spec.clone();
     }
+}
+
+/// Parsing leaves room for four in every list, and most hold one. A copy has no room to spare.
+fn tight<T: Clone>(parsed: &Arc<T>) -> Arc<T> {
+    Arc::new(T::clone(parsed))
 }
 
 fn identity(json: &RawValue) -> Identity {
