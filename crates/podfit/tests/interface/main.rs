@@ -6,6 +6,7 @@ mod docs;
 mod help;
 mod library;
 mod plugin;
+mod release;
 mod schema;
 mod terminal;
 
