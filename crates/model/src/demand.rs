@@ -28,11 +28,10 @@ impl LabelDemand {
                 source: DemandSource::NodeSelector,
             });
         }
-        let affinity = &spec.affinity.node_affinity;
-        let required = affinity.required.iter().flat_map(|required| required.node_selector_terms.iter().enumerate());
+        let required = spec.required_node_terms().iter().enumerate();
         let required = required
             .map(|(at, term)| (term, format!("{}/{at}", pointer::REQUIRED_NODE_TERMS), DemandSource::Required(at)));
-        let preferred = affinity.preferred.iter().enumerate().map(|(at, term)| {
+        let preferred = spec.affinity.node_affinity.preferred.iter().enumerate().map(|(at, term)| {
             (
                 &term.preference,
                 format!("{}/{at}/preference", pointer::PREFERRED_NODE_TERMS),

@@ -6,8 +6,11 @@ const JOINTS: [&str; 3] = [" && ", " || ", " | "];
 
 /// A long chain gets a line for each step. A shell reads on after a joint, so the lines still paste as one command.
 pub(crate) fn lines(command: &str) -> Vec<String> {
+    if command.len() <= SHORT {
+        return vec![command.to_owned()];
+    }
     let (mut lines, mut start) = (Vec::new(), 0);
-    for at in (0..command.len()).filter(|at| command.len() > SHORT && command.is_char_boundary(*at)) {
+    for (at, _) in command.char_indices() {
         let Some(joint) = JOINTS.iter().find(|joint| at >= start && command[at..].starts_with(**joint)) else {
             continue;
         };

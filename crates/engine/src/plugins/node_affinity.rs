@@ -77,10 +77,8 @@ pub(crate) fn allowed_values(requirements: &[Requirement], key: &str) -> Option<
 }
 
 fn names_by_term<'a>(cluster: &Cluster, pod: &'a Pod) -> impl Iterator<Item = Option<Vec<Name>>> + 'a {
-    let required =
-        pod.spec.affinity.node_affinity.required.as_ref().filter(|_| cluster.version.has(Behaviour::NodeNarrowing));
-    let terms = required.into_iter().flat_map(|required| &required.node_selector_terms);
-    terms.map(|term: &NodeSelectorTerm| allowed_values(&term.match_fields, NODE_NAME_FIELD))
+    let terms = if cluster.version.has(Behaviour::NodeNarrowing) { pod.spec.required_node_terms() } else { &[] };
+    terms.iter().map(|term| allowed_values(&term.match_fields, NODE_NAME_FIELD))
 }
 
 /// The only nodes that kube-scheduler looks at, if every term names some.

@@ -56,17 +56,9 @@ fn unmatchable_terms(scene: &Scene<'_>) -> Vec<Flaw> {
         };
         Some(scene.flaw(&CONTRADICTION, &pointer, message, suggestion))
     };
-    let flaws = scene
-        .pod
-        .spec
-        .required_node_terms()
-        .iter()
-        .zip(alternatives(&scene.pod.spec))
-        .enumerate()
-        .filter_map(flaw)
-        .collect_vec();
-    let severity =
-        if flaws.len() == scene.pod.spec.required_node_terms().len() { Severity::Error } else { Severity::Warning };
+    let terms = scene.pod.spec.required_node_terms();
+    let flaws = terms.iter().zip(alternatives(&scene.pod.spec)).enumerate().filter_map(flaw).collect_vec();
+    let severity = if flaws.len() == terms.len() { Severity::Error } else { Severity::Warning };
     flaws.into_iter().map(|flaw| flaw.with_severity(severity)).collect()
 }
 
